@@ -1,0 +1,30 @@
+package dialect
+
+// Usage is what one call consumed, in classes that do not overlap, whichever way the provider counts.
+type Usage struct {
+	Input          int64 // prompt tokens neither read from nor written to a cache
+	CacheRead      int64
+	CacheWrite     int64 // written with the default lifetime
+	CacheWriteLong int64 // written with a lifetime of an hour
+	Output         int64 // includes Reasoning
+
+	// Shares of the classes above, which some models price apart.
+	Reasoning   int64 // of Output
+	AudioInput  int64 // of Input
+	AudioOutput int64 // of Output
+	ImageOutput int64 // of Output
+
+	// Actions that the provider ran itself and bills by the piece.
+	WebSearches  int64
+	FileSearches int64
+	CodeSessions int64
+
+	ServiceTier string  // as the provider names it, such as "priority" or "flex"
+	Geography   string  // where the provider says it ran the model, such as "us"
+	StatedCost  float64 // in USD, where the provider names its own price
+}
+
+// Prompt returns the size of the whole prompt, cached or not.
+func (u *Usage) Prompt() int64 {
+	return u.Input + u.CacheRead + u.CacheWrite + u.CacheWriteLong
+}
