@@ -1,0 +1,210 @@
+// Package jsondoc reads a JSON document in one pass and hands out its values as slices of the
+// original bytes. Policy, guardrails and translation all walk the same index, so a long prompt is
+// scanned once and never decoded, and a patched request keeps the caller's bytes and key order.
+package jsondoc
+
+import (
+	"fmt"
+	"math"
+	"unicode/utf8"
+)
+
+// Limits on a document's shape. Both lie far above real use and bound the index's memory.
+const (
+	MaxDepth  = 256
+	MaxValues = 8 << 20
+)
+
+// A SyntaxError says what is wrong with a document, and where.
+type SyntaxError struct {
+	Offset int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("%s at byte %d", e.Reason, e.Offset) }
+
+// node locates one value or key. A container's children follow it directly.
+type node struct {
+	start, end uint32
+	next       uint32 // the first node that is not a descendant
+	kind       Kind
+	escaped    bool // a string with a backslash in it
+}
+
+// A Doc is a reusable index over one document. Parsing again invalidates its earlier values.
+type Doc struct {
+	src    []byte
+	nodes  []node
+	strict bool
+}
+
+// Parse indexes src, which must stay unchanged while the values are in use.
+func (d *Doc) Parse(src []byte) (Value, error) {
+	d.strict = false
+	return d.parse(src)
+}
+
+// ParseStrict is Parse for untrusted requests. It also refuses invalid UTF-8 and duplicate keys,
+// which Weir and a provider might read differently.
+func (d *Doc) ParseStrict(src []byte) (Value, error) {
+	if !utf8.Valid(src) {
+		return Value{}, &SyntaxError{firstInvalidRune(src), "invalid UTF-8"}
+	}
+	d.strict = true
+	return d.parse(src)
+}
+
+// Parse indexes src with a Doc of its own.
+func Parse(src []byte) (Value, error) { return new(Doc).Parse(src) }
+
+// Release drops the document and any outsized index, so that d can rest in a pool.
+func (d *Doc) Release() {
+	d.src = nil
+	if cap(d.nodes) > 1<<14 {
+		d.nodes = nil
+	}
+}
+
+func (d *Doc) parse(src []byte) (Value, error) {
+	if uint64(len(src)) > math.MaxUint32 {
+		return Value{}, &SyntaxError{0, "document of more than 4 GiB"}
+	}
+	d.src, d.nodes = src, d.nodes[:0]
+	i, err := d.value(d.skipSpace(0), 0)
+	if err != nil {
+		return Value{}, err
+	}
+	if i = d.skipSpace(i); i < len(src) {
+		return Value{}, d.unexpected(i, "the end of the document")
+	}
+	return Value{d, 0}, nil
+}
+
+// value indexes the value that starts at i and returns the offset after it.
+func (d *Doc) value(i, depth int) (end int, err error) {
+	at := len(d.nodes)
+	if at >= MaxValues {
+		return 0, &SyntaxError{i, fmt.Sprintf("more than %d values", MaxValues)}
+	}
+	d.nodes = append(d.nodes, node{})
+	n := node{start: uint32(i)}
+	switch d.peek(i) {
+	case '"':
+		n.kind = String
+		end, n.escaped, err = d.scanString(i + 1)
+	case '{':
+		n.kind = Object
+		end, err = d.container(i+1, depth+1, '}')
+	case '[':
+		n.kind = Array
+		end, err = d.container(i+1, depth+1, ']')
+	case 't':
+		n.kind = Bool
+		end, err = d.scanWord(i, "true")
+	case 'f':
+		n.kind = Bool
+		end, err = d.scanWord(i, "false")
+	case 'n':
+		n.kind = Null
+		end, err = d.scanWord(i, "null")
+	default:
+		n.kind = Number
+		end, err = d.scanNumber(i)
+	}
+	n.end, n.next = uint32(end), uint32(len(d.nodes))
+	d.nodes[at] = n
+	if err == nil && n.kind == Object && d.strict {
+		err = Value{d, uint32(at)}.checkKeys()
+	}
+	return end, err
+}
+
+func (d *Doc) container(i, depth int, closer byte) (end int, err error) {
+	if depth > MaxDepth {
+		return 0, &SyntaxError{i - 1, fmt.Sprintf("nesting deeper than %d levels", MaxDepth)}
+	}
+	if i = d.skipSpace(i); d.peek(i) == closer {
+		return i + 1, nil
+	}
+	for {
+		if closer == '}' {
+			if i, err = d.key(i); err != nil {
+				return 0, err
+			}
+		}
+		if i, err = d.value(i, depth); err != nil {
+			return 0, err
+		}
+		switch i = d.skipSpace(i); d.peek(i) {
+		case ',':
+			i = d.skipSpace(i + 1)
+		case closer:
+			return i + 1, nil
+		default:
+			return 0, d.unexpected(i, fmt.Sprintf("',' or %q", closer))
+		}
+	}
+}
+
+// key indexes a member's name and returns the offset of its value.
+func (d *Doc) key(i int) (int, error) {
+	if d.peek(i) != '"' {
+		return 0, d.unexpected(i, "a key in double quotes")
+	}
+	i, err := d.value(i, 0)
+	if err != nil {
+		return 0, err
+	}
+	if i = d.skipSpace(i); d.peek(i) != ':' {
+		return 0, d.unexpected(i, "':'")
+	}
+	return d.skipSpace(i + 1), nil
+}
+
+// checkKeys refuses an object that names a key twice, however the two are escaped.
+func (v Value) checkKeys() error {
+	var (
+		few  [16][]byte // most objects are small enough to compare pairwise
+		many map[string]bool
+		n    int
+	)
+	for key := range v.Members() {
+		name := key.Bytes()
+		twice := many[string(name)]
+		for _, earlier := range few[:n] {
+			twice = twice || string(earlier) == string(name)
+		}
+		switch {
+		case twice:
+			return &SyntaxError{int(key.node().start), fmt.Sprintf("duplicate key %.64q", name)}
+		case n < len(few):
+			few[n] = name
+			n++
+		case many == nil:
+			many = map[string]bool{string(name): true}
+		default:
+			many[string(name)] = true
+		}
+	}
+	return nil
+}
+
+func (d *Doc) unexpected(i int, want string) error {
+	if i >= len(d.src) {
+		return &SyntaxError{len(d.src), "expected " + want + " but the document ends"}
+	}
+	r, _ := utf8.DecodeRune(d.src[i:])
+	return &SyntaxError{i, fmt.Sprintf("expected %s but found %q", want, r)}
+}
+
+func firstInvalidRune(b []byte) int {
+	i := 0
+	for i < len(b) {
+		r, size := utf8.DecodeRune(b[i:])
+		if r == utf8.RuneError && size == 1 {
+			break
+		}
+		i += size
+	}
+	return i
+}

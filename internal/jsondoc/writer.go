@@ -1,0 +1,91 @@
+package jsondoc
+
+import "strconv"
+
+// A Writer appends compact JSON to Buf, placing the commas itself. Its methods chain:
+//
+//	w.Object().Key("role").Str("user").Key("content").Text(t).EndObject()
+type Writer struct {
+	Buf   []byte
+	comma bool
+}
+
+// begin separates a new value from the one before it.
+func (w *Writer) begin() {
+	if w.comma {
+		w.Buf = append(w.Buf, ',')
+	}
+	w.comma = true
+}
+
+func (w *Writer) open(bracket byte) *Writer {
+	w.begin()
+	w.Buf, w.comma = append(w.Buf, bracket), false
+	return w
+}
+
+func (w *Writer) close(bracket byte) *Writer {
+	w.Buf, w.comma = append(w.Buf, bracket), true
+	return w
+}
+
+// Object opens an object.
+func (w *Writer) Object() *Writer { return w.open('{') }
+
+// EndObject closes an object.
+func (w *Writer) EndObject() *Writer { return w.close('}') }
+
+// Array opens an array.
+func (w *Writer) Array() *Writer { return w.open('[') }
+
+// EndArray closes an array.
+func (w *Writer) EndArray() *Writer { return w.close(']') }
+
+// Key starts a member.
+func (w *Writer) Key(key string) *Writer {
+	w.Str(key)
+	w.Buf, w.comma = append(w.Buf, ':'), false
+	return w
+}
+
+// Str writes s as a string.
+func (w *Writer) Str(s string) *Writer { return w.Bytes([]byte(s)) }
+
+// Bytes writes s as a string.
+func (w *Writer) Bytes(s []byte) *Writer {
+	w.open('"')
+	w.Buf = AppendEscaped(w.Buf, s)
+	return w.close('"')
+}
+
+// Text writes the parts as one string.
+func (w *Writer) Text(parts ...Text) *Writer {
+	w.open('"')
+	for _, part := range parts {
+		w.Buf = append(w.Buf, part...)
+	}
+	return w.close('"')
+}
+
+// Raw writes a value that is JSON already.
+func (w *Writer) Raw(value []byte) *Writer {
+	w.begin()
+	w.Buf = append(w.Buf, value...)
+	return w
+}
+
+// Literal writes a value, or whole members, that the source code spells out.
+func (w *Writer) Literal(json string) *Writer { return w.Raw([]byte(json)) }
+
+// Int writes a number.
+func (w *Writer) Int(n int64) *Writer {
+	w.begin()
+	w.Buf = strconv.AppendInt(w.Buf, n, 10)
+	return w
+}
+
+// Bool writes true or false.
+func (w *Writer) Bool(b bool) *Writer { return w.Literal(strconv.FormatBool(b)) }
+
+// Null writes null.
+func (w *Writer) Null() *Writer { return w.Literal("null") }
