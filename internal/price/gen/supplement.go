@@ -1,0 +1,86 @@
+package main
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// aliases holds real names that genai-prices covers only by a pattern, under the model's id there.
+var aliases = map[string][]string{
+	"computer-use":            {"computer-use-preview"},
+	"moderation":              {"omni-moderation", "omni-moderation-latest", "text-moderation-latest"},
+	"gemini-2.5-pro":          {"gemini-2.5-pro-preview-03-25", "gemini-2.5-pro-preview-05-06", "gemini-2.5-pro-preview-06-05"},
+	"gemini-3.1-pro-preview":  {"gemini-3.1-pro-preview-customtools"},
+	"magistral-medium":        {"magistral-medium-latest", "magistral-medium-2509"},
+	"magistral-small":         {"magistral-small-latest", "magistral-small-2509"},
+	"openai.gpt-oss-120b-1:0": {"openai.gpt-oss-120b"},
+	"openai.gpt-oss-20b-1:0":  {"openai.gpt-oss-20b"},
+}
+
+// outputLimits holds the documented limits of model families, whoever serves them. Catwalk has
+// only defaults, which are often lower, and a hold sized by one would be too small.
+var outputLimits = []struct {
+	family *regexp.Regexp
+	tokens int64
+}{
+	{re(`gpt-5-pro`), 272_000},
+	{re(`gpt-5(\.\d)?(-(mini|nano|pro|codex|sol|terra|luna)|$)`), 128_000},
+	{re(`gpt-4\.1`), 32_768},
+	{re(`gpt-4o(-mini)?$`), 16_384},
+	{re(`(^|/)(o1|o3|o3-mini|o3-pro|o4-mini)$`), 100_000},
+	{re(`gemini-(2\.5|3(\.\d)?)-(pro|flash|flash-lite)(-preview)?$`), 65_536},
+	{re(`gemini-2\.0-flash(-lite)?$`), 8_192},
+	{re(`^deepseek-v4`), 384_000},
+}
+
+// supplement adds what the sources leave unsaid, and reports whether the model can be priced by tokens.
+func (m *model) supplement() bool {
+	name := m.names[0]
+	has := func(part string) bool { return strings.Contains(name, part) }
+	m.maxOutput = outputLimit(m.names)
+	for _, c := range m.cards {
+		// No prices at all may mean either free or unknown.
+		if len(c.rates) == 0 && (has(":free") || has("moderation")) {
+			c.rates["input"], c.rates["output"] = 0, 0
+		}
+		if has("gemini") { // one rate for all media unless another is listed
+			c.sameRate("audio_input", "input")
+		}
+		if has("tts") {
+			c.sameRate("audio_output", "output")
+		}
+		if has("gpt-image") {
+			c.sameRate("image_output", "output")
+		}
+		if _, ok := c.rates["request"]; ok { // the fee pays for the search
+			c.rates["web_search"] = 0
+		}
+		if write, ok := c.rates["cache_write"]; ok && write < c.rates["input"] { // only the storage is listed
+			c.rates["cache_write"] += c.rates["input"]
+		}
+		_, priced := c.rates["input"]
+		_, imagesPriced := c.rates["image_output"]
+		if !priced || has("image") && !imagesPriced {
+			return false
+		}
+	}
+	return true
+}
+
+func outputLimit(names []string) int64 {
+	for _, limit := range outputLimits {
+		if slices.ContainsFunc(names, limit.family.MatchString) {
+			return limit.tokens
+		}
+	}
+	// For Anthropic, catwalk's default is the limit.
+	for _, claude := range catwalkModels("anthropic") {
+		if slices.ContainsFunc(names, func(name string) bool {
+			return strings.HasSuffix(strings.ReplaceAll(undated(name), ".", "-"), undated(claude.ID))
+		}) {
+			return claude.DefaultMaxTokens
+		}
+	}
+	return 0
+}

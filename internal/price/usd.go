@@ -1,0 +1,79 @@
+package price
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// USD is an amount in nano-dollars. In JSON it is an exact decimal number of dollars.
+type USD int64
+
+// Dollar is one US dollar.
+const Dollar USD = 1e9
+
+// maxDollars is the most that anyone may write. It leaves room to add several such amounts.
+const maxDollars = 1e9
+
+// FromFloat returns the amount nearest to dollars, kept between zero and a billion. NaN is zero.
+func FromFloat(dollars float64) USD {
+	if math.IsNaN(dollars) {
+		return 0
+	}
+	return USD(math.Round(min(max(dollars, 0), maxDollars) * float64(Dollar)))
+}
+
+// String returns the amount in dollars, with no sign of currency and no trailing zeros.
+func (u USD) String() string {
+	sign, nanos := "", uint64(u)
+	if u < 0 {
+		sign, nanos = "-", -nanos
+	}
+	s := fmt.Sprintf("%s%d.%09d", sign, nanos/uint64(Dollar), nanos%uint64(Dollar))
+	return strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+}
+
+// MarshalJSON writes the amount as a number of dollars.
+func (u USD) MarshalJSON() ([]byte, error) { return []byte(u.String()), nil }
+
+// UnmarshalJSON reads a number of dollars, to the nearest nano-dollar. Null changes nothing.
+func (u *USD) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	amount, err := parseUSD(string(data))
+	if err != nil {
+		return fmt.Errorf("amount of dollars %.40s %w", data, err)
+	}
+	*u = amount
+	return nil
+}
+
+func parseUSD(s string) (USD, error) {
+	if _, err := strconv.ParseFloat(s, 64); errors.Is(err, strconv.ErrSyntax) {
+		return 0, errors.New("must be a number such as 2.5, without quotes")
+	}
+	// Exact arithmetic on thousands of digits would be slow.
+	_, exponent, _ := strings.Cut(strings.ToLower(s), "e")
+	if len(s) > 64 || len(exponent) > len("-308") {
+		return 0, errors.New("has too many digits")
+	}
+	dollars, ok := new(big.Rat).SetString(s)
+	switch {
+	case !ok:
+		return 0, errors.New("must be a finite number")
+	case dollars.Sign() < 0:
+		return 0, errors.New("must not be negative")
+	case dollars.Cmp(big.NewRat(maxDollars, 1)) > 0:
+		return 0, errors.New("must not be over a billion")
+	}
+	exact := dollars.Mul(dollars, big.NewRat(int64(Dollar), 1))
+	nanos, err := strconv.ParseInt(exact.FloatString(0), 10, 64)
+	if nanos == 0 && exact.Sign() > 0 {
+		return 0, errors.New("must be zero or at least 0.000000001")
+	}
+	return USD(nanos), err
+}
