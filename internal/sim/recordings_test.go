@@ -1,0 +1,101 @@
+package sim_test
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weir-gateway/weir/internal/sim"
+)
+
+const trafficDir = "../../../shared/data/traffic"
+
+type recording struct {
+	ID, Provider, API string
+	Tags              []string
+	Request           struct{ Method, Path, Body string }
+	Response          struct {
+		Status int
+		Body   string
+	}
+}
+
+func recordings(t *testing.T) (all []recording) {
+	t.Helper()
+	if _, err := os.Stat(trafficDir); errors.Is(err, fs.ErrNotExist) {
+		t.Skip("no recorded traffic in " + trafficDir)
+	}
+	files, _ := filepath.Glob(trafficDir + "/*.jsonl")
+	for _, name := range files {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(data)) {
+			var r recording
+			if err := json.Unmarshal([]byte(line), &r); err != nil {
+				t.Fatal(err)
+			}
+			if r.path() != "" {
+				all = append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+// path says where the simulator serves the recorded request, if it does.
+func (r recording) path() string {
+	path := r.Request.Path
+	family, api, _ := strings.Cut(r.API, ".")
+	switch {
+	case r.API == "bedrock.invoke" || r.API == "openai.completions":
+		return ""
+	case r.Provider == "azure" && r.API == "openai.chat" && !strings.Contains(path, "/deployments/"):
+		return "/azure/openai/v1/chat/completions"
+	case r.Provider == "azure" && strings.Contains(path, "/deployments/") && !strings.Contains(path, "?"):
+		return "/azure" + path + "?api-version=2024-10-21" // the recorder dropped the query
+	case r.Provider == "vertex" && family == "gemini", r.Provider == family,
+		family == "openai" && slices.Contains([]string{"azure", "mistral"}, r.Provider),
+		r.Provider == "openrouter" && api != "responses":
+		return "/" + r.Provider + path
+	case r.API == "openai.chat":
+		return "/compatible/v1/chat/completions"
+	}
+	return ""
+}
+
+func (r recording) replay(s *sim.Server) *httptest.ResponseRecorder {
+	req := httptest.NewRequest(r.Request.Method, r.path(), strings.NewReader(r.Request.Body))
+	req.Header = credentials(r.path())
+	// The recorders dropped most headers.
+	for _, beta := range []string{`"context_management"`, `"mcp_servers"`, `"compaction"`, `"tool_addition"`} {
+		if strings.Contains(r.Request.Body, beta) {
+			req.Header.Set("Anthropic-Beta", "recorded")
+		}
+	}
+	w := httptest.NewRecorder()
+	s.ServeHTTP(w, req)
+	return w
+}
+
+func TestAcceptsWhatProvidersAccepted(t *testing.T) {
+	s, n := sim.New(sim.Options{ForeignSignatures: true, Keep: 1}), 0
+	for _, r := range recordings(t) {
+		if r.Response.Status != http.StatusOK {
+			continue
+		}
+		n++
+		if w := r.replay(s); w.Code != http.StatusOK {
+			t.Errorf("%s %s: %d %.300s", r.ID, r.path(), w.Code, s.Requests()[0].Refusal)
+		}
+	}
+	t.Logf("%d recorded requests", n)
+}
