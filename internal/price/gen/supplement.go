@@ -56,9 +56,6 @@ func (m *model) supplement() bool {
 		if _, ok := c.rates["request"]; ok { // the fee pays for the search
 			c.rates["web_search"] = 0
 		}
-		if write, ok := c.rates["cache_write"]; ok && write < c.rates["input"] { // only the storage is listed
-			c.rates["cache_write"] += c.rates["input"]
-		}
 		_, priced := c.rates["input"]
 		_, imagesPriced := c.rates["image_output"]
 		if !priced || has("image") && !imagesPriced {
