@@ -1,5 +1,7 @@
 package dialect
 
+import "github.com/weir-gateway/weir/internal/jsondoc"
+
 // Usage is what one call consumed, in classes that do not overlap, whichever way the provider counts.
 type Usage struct {
 	Input          int64 // prompt tokens neither read from nor written to a cache
@@ -28,3 +30,9 @@ type Usage struct {
 func (u *Usage) Prompt() int64 {
 	return u.Input + u.CacheRead + u.CacheWrite + u.CacheWriteLong
 }
+
+// Share returns a count of tokens that is part of whole. Providers' figures do not always add up.
+func Share(count jsondoc.Value, whole int64) int64 { return max(0, min(count.Int(), whole)) }
+
+// Amount returns a count, which is never negative.
+func Amount(count jsondoc.Value) int64 { return max(0, count.Int()) }

@@ -36,11 +36,19 @@ type Doc struct {
 	src    []byte
 	nodes  []node
 	strict bool
+	sparse bool // arrays of numbers are not indexed
 }
 
 // Parse indexes src, which must stay unchanged while the values are in use.
 func (d *Doc) Parse(src []byte) (Value, error) {
-	d.strict = false
+	d.strict, d.sparse = false, false
+	return d.parse(src)
+}
+
+// ParseVectors is Parse for documents of embeddings, whose index would outweigh them. An array that
+// starts with a number is checked, but has only its Raw bytes and no elements.
+func (d *Doc) ParseVectors(src []byte) (Value, error) {
+	d.strict, d.sparse = false, true
 	return d.parse(src)
 }
 
@@ -50,7 +58,7 @@ func (d *Doc) ParseStrict(src []byte) (Value, error) {
 	if !utf8.Valid(src) {
 		return Value{}, &SyntaxError{firstInvalidRune(src), "invalid UTF-8"}
 	}
-	d.strict = true
+	d.strict, d.sparse = true, false
 	return d.parse(src)
 }
 
@@ -98,6 +106,9 @@ func (d *Doc) value(i, depth int) (end int, err error) {
 	case '[':
 		n.kind = Array
 		end, err = d.container(i+1, depth+1, ']')
+		if d.sparse && len(d.nodes) > at+1 && d.nodes[at+1].kind == Number {
+			d.nodes = d.nodes[:at+1]
+		}
 	case 't':
 		n.kind = Bool
 		end, err = d.scanWord(i, "true")

@@ -44,6 +44,21 @@ func (v Value) Kind() Kind {
 // Present reports whether v is there and not null.
 func (v Value) Present() bool { return v.Kind() > Null }
 
+// Zero reports whether v says nothing: it is missing, null, false, 0, "", [] or {}.
+func (v Value) Zero() bool {
+	switch v.Kind() {
+	case Bool:
+		return !v.Bool()
+	case Number:
+		return v.Float() == 0
+	case String:
+		return len(v.Text()) == 0
+	case Array, Object:
+		return v.node().next == v.at+1
+	}
+	return true
+}
+
 // Or returns v if it is present, and otherwise other.
 func (v Value) Or(other Value) Value {
 	if v.Present() {
@@ -100,6 +115,12 @@ func (v Value) Float() float64 {
 // Int returns a number's whole part, in any notation, saturating at ±2⁵³.
 func (v Value) Int() int64 {
 	const exact = 1 << 53
+	if v.Kind() != Number {
+		return 0
+	}
+	if n, err := strconv.Atoi(string(v.Raw())); err == nil {
+		return max(-exact, min(int64(n), exact))
+	}
 	return int64(math.Trunc(max(-exact, min(v.Float(), exact))))
 }
 

@@ -74,6 +74,29 @@ func (w *Writer) Raw(value []byte) *Writer {
 	return w
 }
 
+// Compact writes a value that is JSON already, without its white space.
+func (w *Writer) Compact(value []byte) *Writer {
+	w.begin()
+	w.Buf = AppendCompact(w.Buf, value)
+	return w
+}
+
+// Copy writes v as the member key, unless v is missing or null.
+func (w *Writer) Copy(key string, v Value) *Writer {
+	if v.Present() {
+		w.Key(key).Raw(v.Raw())
+	}
+	return w
+}
+
+// Optional writes t as the member key, unless t is empty.
+func (w *Writer) Optional(key string, t Text) *Writer {
+	if len(t) > 0 {
+		w.Key(key).Text(t)
+	}
+	return w
+}
+
 // Literal writes a value, or whole members, that the source code spells out.
 func (w *Writer) Literal(json string) *Writer { return w.Raw([]byte(json)) }
 
@@ -89,3 +112,25 @@ func (w *Writer) Bool(b bool) *Writer { return w.Literal(strconv.FormatBool(b)) 
 
 // Null writes null.
 func (w *Writer) Null() *Writer { return w.Literal("null") }
+
+// Quote returns s as a JSON string.
+func Quote(s string) []byte {
+	w := Writer{Buf: make([]byte, 0, len(s)+2)}
+	return w.Str(s).Buf
+}
+
+// AppendCompact appends valid JSON without the white space between its tokens.
+func AppendCompact(dst, src []byte) []byte {
+	start := 0
+	for i := 0; i < len(src); i++ {
+		switch c := src[i]; {
+		case c == '"':
+			for i = nextSpecial(src, i+1); i < len(src) && src[i] != '"'; {
+				i = nextSpecial(src, min(i+2, len(src)))
+			}
+		case isSpace(c):
+			dst, start = append(dst, src[start:i]...), i+1
+		}
+	}
+	return append(dst, src[start:]...)
+}

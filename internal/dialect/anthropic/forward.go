@@ -1,0 +1,98 @@
+package anthropic
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+const (
+	versionHeader = "Anthropic-Version"
+	betaHeader    = "Anthropic-Beta"
+	vertexVersion = `"vertex-2023-10-16"`
+)
+
+var (
+	defaultHeader = http.Header{versionHeader: {"2023-06-01"}}
+	callIDs       = dialect.IDRule{Plain: true}
+)
+
+// Forward passes a request on as it came, but for the model and what other providers left in its
+// history.
+func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
+	for message := range r.Body.Get("messages").Items() {
+		mendMessage(out, patch, message)
+	}
+	out.Path = path(r, t)
+	if t.OnVertex() {
+		return forwardToVertex(out, patch, r, t)
+	}
+	if slices.Contains(strings.Split(r.Query, "&"), "beta=true") {
+		out.Path += "?beta=true"
+	}
+	out.Header = forwardedHeader(r.Header)
+	dialect.SetModel(patch, r.Body, t.Model)
+	return nil
+}
+
+func path(r *dialect.Request, t *dialect.Target) string {
+	switch {
+	case !t.OnVertex() && r.Operation == dialect.Count:
+		return "/messages/count_tokens"
+	case !t.OnVertex():
+		return "/messages"
+	case r.Operation == dialect.Count:
+		return "/models/count-tokens:rawPredict"
+	case r.Stream:
+		return "/models/" + url.PathEscape(t.Model) + ":streamRawPredict"
+	}
+	return "/models/" + url.PathEscape(t.Model) + ":rawPredict"
+}
+
+// forwardedHeader keeps Anthropic's headers, new ones too, except any that choose an account.
+func forwardedHeader(from http.Header) http.Header {
+	header := http.Header{versionHeader: defaultHeader[versionHeader]}
+	for name, values := range from {
+		if strings.HasPrefix(name, "Anthropic-") &&
+			!dialect.ContainsAny(name, "Workspace", "Organization", "Auth", "Key", "Token", "Profile", "Browser-Access") {
+			header[name] = values
+		}
+	}
+	return header
+}
+
+// mendMessage removes the reasoning and citations that came from another family, which Anthropic
+// would refuse as forged, and a message that holds nothing else.
+func mendMessage(out *dialect.Outbound, patch *jsondoc.Patch, message jsondoc.Value) {
+	var foreign []jsondoc.Value
+	content := message.Get("content")
+	for block := range content.Items() {
+		switch string(block.Get("type").Bytes()) {
+		case "tool_use":
+			callIDs.Mend(patch, block.Get("id"))
+		case "tool_result":
+			callIDs.Mend(patch, block.Get("tool_use_id"))
+		case "thinking":
+			if dialect.IsSeal(block.Get("signature")) {
+				foreign = append(foreign, block)
+			}
+		case "text":
+			if block.Get("citations").First().Get("encrypted_index").Is(foreignIndex) {
+				patch.Delete(block, "citations")
+			}
+		}
+	}
+	if len(foreign) == 0 {
+		return
+	}
+	if out.Dropped.Add(dialect.ForeignReasoning); len(foreign) == content.Len() {
+		foreign = []jsondoc.Value{message}
+	}
+	for _, v := range foreign {
+		patch.Remove(v)
+	}
+}

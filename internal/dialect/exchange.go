@@ -1,0 +1,163 @@
+package dialect
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+// Exchange is one attempt: the caller's request made fit for one provider, and the answer brought
+// back. Within one dialect the body is patched only where needed, and the answer is read while it
+// is relayed byte for byte. Otherwise both are translated.
+//
+// Only Body refers to the request's bytes: drop it once it is sent. Whole, Feed and End return a
+// *Failure for an error inside a 200, which they never relay. An Exchange is for one goroutine.
+type Exchange struct {
+	Outbound
+	Native bool
+	Answer Answer
+
+	caller    Caller
+	provider  Provider
+	renderer  Renderer
+	operation Operation
+	stored    bool
+	limit     int
+
+	adopted int // blocks that have been made the caller's
+	notes   []Note
+	noted   int // of the answer's objects
+	stream
+}
+
+// NewExchange prepares r for t, building the body in scratch. It refuses with an *Error, and returns
+// ErrCannotCount for a Count that the provider cannot do.
+func NewExchange(c Caller, p Provider, r *Request, t Target, scratch []byte) (*Exchange, error) {
+	if counter, ok := p.(Counter); r.Operation == Count && (!ok || !counter.Counts(&t)) {
+		return nil, ErrCannotCount
+	}
+	x := &Exchange{
+		Outbound: Outbound{Body: scratch[:0]},
+		Native:   c.Name() == p.Name(),
+		Answer:   Answer{Origin: p.Name(), Seed: t.AnswerID, Created: t.Now, Model: t.Model},
+		caller:   c, provider: p, operation: r.Operation, stored: r.Stored,
+		limit: cmp.Or(t.MaxAnswer, DefaultMaxAnswer),
+	}
+	x.framer, _ = p.(Framer)
+	x.renderer = c.NewRenderer(r, &x.Answer)
+	if !x.Native {
+		return nil, Unsupported("translation", "%s to %s", c.Name(), p.Name())
+	}
+	if err := x.forward(r, &t); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+func (x *Exchange) forward(r *Request, t *Target) error {
+	var patch jsondoc.Patch
+	if err := x.provider.(Forwarder).Forward(&x.Outbound, &patch, r, t); err != nil {
+		return err
+	}
+	if patch.Empty() {
+		x.Body = r.Body.Raw()
+	} else {
+		x.Body = patch.Append(x.Body, r.Body)
+	}
+	return nil
+}
+
+// SetModel names the target's model in a body that names another.
+func SetModel(patch *jsondoc.Patch, body jsondoc.Value, model string) {
+	if !body.Get("model").Is(model) {
+		patch.Set(body, "model", jsondoc.Quote(model))
+	}
+}
+
+// Whole takes the body of a 200 that is not a stream, and returns the caller's: body itself if the
+// exchange is native, and otherwise appended to dst.
+func (x *Exchange) Whole(dst, body []byte) ([]byte, error) {
+	doc := docs.Get().(*jsondoc.Doc)
+	defer release(doc)
+	a := &x.Answer
+	parse := doc.Parse
+	if x.operation == Embed {
+		parse = doc.ParseVectors
+	}
+	v, _ := parse(body)
+	switch {
+	case v.Kind() != jsondoc.Object:
+		a.Failure = ReadFailure(http.StatusOK, body)
+	case x.operation == Count:
+		x.readCount(v)
+	case x.operation == Embed:
+		x.provider.(Embedder).ReadVectors(a, v)
+		a.Done = a.Failure == nil
+	default:
+		x.readAnswer(v)
+	}
+	switch {
+	case a.Failure != nil:
+		return dst, a.Failure
+	case x.Native:
+		return body, nil
+	case x.operation == Count:
+		return x.caller.AppendCount(dst, a.Tokens), nil
+	}
+	return x.renderer.Plain(dst), nil
+}
+
+func (x *Exchange) readCount(body jsondoc.Value) {
+	a := &x.Answer
+	if n := x.provider.(Counter).ReadCount(body); n.Kind() == jsondoc.Number {
+		a.Tokens, a.Metered, a.Done = n.Int(), true, true
+	} else {
+		a.Failure = FailureIn(body)
+	}
+}
+
+func (x *Exchange) readAnswer(body jsondoc.Value) {
+	if x.provider.ReadAnswer(&x.Answer, body); x.Answer.Failure == nil {
+		x.finish()
+	}
+}
+
+// finish completes an answer that has ended without a failure.
+func (x *Exchange) finish() {
+	a := &x.Answer
+	if a.exceeds(x.limit) {
+		a.Failure = x.tooLarge()
+		return
+	}
+	a.finish()
+}
+
+func (x *Exchange) tooLarge() *Failure {
+	return Broken("the provider's answer exceeds the limit of %d bytes or %d blocks", x.limit, maxBlocks)
+}
+
+// Fail appends the event that tells the caller that its stream has failed.
+func (x *Exchange) Fail(dst []byte, e *Error) []byte { return x.renderer.Fail(dst, e) }
+
+// KeepAlive appends what the caller's clients count as activity. All that Feed has returned must be
+// written before it.
+func (x *Exchange) KeepAlive(dst []byte) []byte { return x.renderer.KeepAlive(dst) }
+
+// ContentType returns that of the caller's stream.
+func (x *Exchange) ContentType() string { return x.renderer.ContentType() }
+
+// Transcript appends the answer so far as a plain answer in the caller's dialect.
+func (x *Exchange) Transcript(dst []byte) []byte { return x.renderer.Plain(dst) }
+
+// TakeNotes drains what the gateway must store before it writes the bytes just produced.
+func (x *Exchange) TakeNotes() []Note {
+	notes := x.notes
+	for _, o := range x.Answer.objects[x.noted:] {
+		if x.Native && (x.stored || !o.ifStored) {
+			notes = append(notes, Note{Key: o.id, Object: true})
+		}
+	}
+	x.notes, x.noted = nil, len(x.Answer.objects)
+	return notes
+}

@@ -1,0 +1,59 @@
+package openai
+
+import (
+	"net/http"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+const (
+	chatPath       = "/chat/completions"
+	embeddingsPath = "/embeddings"
+)
+
+// Forward passes a request on as it came, but for the model, the request for usage, and what the
+// vendor is known to refuse.
+func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
+	out.Path, out.Header = chatPath, BetaHeader(r)
+	dialect.SetModel(patch, r.Body, t.Model)
+	if r.Operation == dialect.Embed {
+		out.Path = embeddingsPath
+		return nil
+	}
+	q := vendors[t.Vendor]
+	switch options := r.Body.Get("stream_options"); {
+	case q.noStreamOptions:
+		patch.Delete(r.Body, "stream_options")
+	case !r.Stream || wantsUsage(r):
+	case options.Present():
+		patch.Set(options, "include_usage", []byte("true"))
+	default:
+		patch.Set(r.Body, "stream_options", []byte(`{"include_usage":true}`))
+	}
+	if limit := r.Body.Get("max_completion_tokens"); q.onlyMaxTokens && limit.Present() {
+		patch.Delete(r.Body, "max_completion_tokens")
+		patch.Set(r.Body, "max_tokens", limit.Raw())
+	}
+	if q.callIDs != (dialect.IDRule{}) {
+		for message := range r.Body.Get("messages").Items() {
+			q.callIDs.Mend(patch, message.Get("tool_call_id"))
+			for call := range message.Get("tool_calls").Items() {
+				q.callIDs.Mend(patch, call.Get("id"))
+			}
+		}
+	}
+	return nil
+}
+
+func wantsUsage(r *dialect.Request) bool {
+	return r.Body.Get("stream_options").Get("include_usage").Bool()
+}
+
+// BetaHeader returns the caller's OpenAI-Beta header, or nil.
+func BetaHeader(r *dialect.Request) http.Header {
+	if values := r.Header["Openai-Beta"]; len(values) > 0 {
+		return http.Header{"Openai-Beta": values}
+	}
+	return nil
+}
