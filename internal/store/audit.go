@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/seal"
+)
+
+// An AuditEntry records one change of settings. Each tenant's entries form a hash chain.
+type AuditEntry struct {
+	AuditFacts
+	AuditDetail
+	Seq  int64     `json:"seq" doc:"Place in the tenant's audit chain, from 1."`
+	Hash seal.Hash `json:"hash"`
+}
+
+// AuditFacts is the part of an entry that is sealed as it stands. It names people only by id.
+type AuditFacts struct {
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	TenantID     string    `json:"tenant_id,omitempty"`
+	Actor        string    `json:"actor"`
+	Action       string    `json:"action" example:"token.revoke"`
+	ObjectID     string    `json:"object_id"`
+	DetailDigest seal.Hash `json:"detail_digest"`
+}
+
+// AuditDetail may hold personal data, so it is sealed through a digest and can be erased.
+type AuditDetail struct {
+	Before json.RawMessage `json:"before,omitempty"`
+	After  json.RawMessage `json:"after,omitempty"`
+}
+
+func (s Scope) audit(ctx context.Context, action string, object *Meta, before, after []byte) error {
+	chain, err := s.auditChain(ctx, object.TenantID)
+	if err != nil {
+		return err
+	}
+	detail, err := json.Marshal(AuditDetail{before, after})
+	if err != nil {
+		return err
+	}
+	salt := seal.NewSalt()
+	facts := AuditFacts{NewID(), now(), object.TenantID, s.actor, action, object.ID, seal.Digest(salt, detail)}
+	entry, err := json.Marshal(facts)
+	if err != nil {
+		return err
+	}
+	chain.Append(entry)
+	return s.tx.Insert(ctx, "audit_log", "id, tenant_id, seq, object_id, entry, salt, detail, hash",
+		facts.ID, facts.TenantID, chain.Length, facts.ObjectID, string(entry), salt[:], string(detail), chain.Head[:])
+}
+
+func (s Scope) auditChain(ctx context.Context, tenant string) (*seal.Chain, error) {
+	if chain := s.change.audits[tenant]; chain != nil {
+		return chain, nil
+	}
+	chain, head := new(seal.Chain), []byte(nil)
+	err := s.tx.Scan(ctx, "SELECT seq, hash FROM audit_log WHERE tenant_id = ? ORDER BY seq DESC LIMIT 1", []any{tenant}, &chain.Length, &head)
+	copy(chain.Head[:], head)
+	s.change.audits[tenant] = chain
+	return chain, err
+}
+
+// AuditTrail returns a page of the entries that match, newest first.
+func (s Scope) AuditTrail(ctx context.Context, where Where, page Page) (List[AuditEntry], error) {
+	q := Query{Select: "entry, detail, seq, hash", From: "audit_log", Where: where}
+	return Paginate(ctx, s, q, NewestFirst, page, func(scan Row) (e AuditEntry, id string, err error) {
+		var facts, detail, hash []byte
+		if err := scan(&facts, &detail, &e.Seq, &hash); err != nil {
+			return e, "", err
+		}
+		copy(e.Hash[:], hash)
+		if err = json.Unmarshal(facts, &e.AuditFacts); err == nil && detail != nil {
+			err = json.Unmarshal(detail, &e.AuditDetail)
+		}
+		return e, e.ID, err
+	})
+}

@@ -1,0 +1,158 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+)
+
+// An engine lists all that differs between the databases. Queries are written once, with "?".
+type engine struct {
+	types        *strings.Replacer // of the migrations' column types
+	numbered     bool              // placeholders are $1, $2, …
+	onConflict   string            // starts an upsert's assignments; {keys} names the unique columns
+	lock, unlock string            // keep other nodes out during migration
+}
+
+var (
+	sqliteEngine = &engine{
+		types:      strings.NewReplacer("{id}", "TEXT", "{name}", "TEXT", "{json}", "TEXT", "{bytes}", "BLOB", "{options}", ""),
+		onConflict: "ON CONFLICT ({keys}) DO UPDATE SET",
+	}
+	mysqlEngine = &engine{
+		types: strings.NewReplacer("{id}", "VARCHAR(64)", "{name}", "VARCHAR(255)", "{json}", "LONGTEXT", "{bytes}", "LONGBLOB",
+			"{options}", "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin"),
+		onConflict: "ON DUPLICATE KEY UPDATE",
+		lock:       "SELECT GET_LOCK(CONCAT('weir.', MD5(DATABASE())), 86400)",
+		unlock:     "SELECT RELEASE_LOCK(CONCAT('weir.', MD5(DATABASE())))",
+	}
+	postgresEngine = &engine{
+		types:      strings.NewReplacer("{id}", `TEXT COLLATE "C"`, "{name}", `TEXT COLLATE "C"`, "{json}", "TEXT", "{bytes}", "BYTEA", "{options}", ""),
+		numbered:   true,
+		onConflict: "ON CONFLICT ({keys}) DO UPDATE SET",
+		lock:       "SELECT pg_advisory_lock(2003134834)",
+		unlock:     "SELECT pg_advisory_unlock(2003134834)",
+	}
+)
+
+func (e *engine) rebind(query string) string {
+	if !e.numbered {
+		return query
+	}
+	parts := strings.Split(query, "?")
+	for i := range len(parts) - 1 {
+		parts[i] += "$" + strconv.Itoa(i+1)
+	}
+	return strings.Join(parts, "")
+}
+
+// openSQLite uses one writing connection, so that writers queue here and not on the file's lock.
+func openSQLite(dir string) (*DB, error) {
+	path, err := filepath.Abs(filepath.Join(dir, "weir.db"))
+	if err != nil {
+		return nil, err
+	}
+	file := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
+	// Commits are synced because the journal is deleted behind them. Large pages suit payloads.
+	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(full)&_pragma=journal_size_limit(67108864)")
+	if err != nil {
+		return nil, err
+	}
+	writer.SetMaxOpenConns(1)
+	if _, err := writer.Exec("PRAGMA page_size=16384; PRAGMA auto_vacuum=incremental; PRAGMA journal_mode=wal"); err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader, err := sql.Open("sqlite", file+"&_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader.SetMaxOpenConns(8)
+	return &DB{engine: sqliteEngine, reader: reader, writer: writer}, nil
+}
+
+func openServer(address string) (*DB, error) {
+	u, err := url.Parse(address)
+	if err != nil { // its text would quote the password
+		return nil, errors.New("the database URL is malformed; percent-encode special characters in the password")
+	}
+	db := new(DB)
+	switch u.Scheme {
+	case "mysql", "mariadb":
+		config, err := mysql.ParseDSN(u.EscapedPath() + "?" + u.RawQuery)
+		if err != nil {
+			return nil, fmt.Errorf("the database URL must end in the database's name: %w", err)
+		}
+		config.Net, config.Addr, config.User = "tcp", u.Host, u.User.Username()
+		config.Passwd, _ = u.User.Password()
+		if u.Port() == "" {
+			config.Addr = net.JoinHostPort(u.Hostname(), "3306")
+		}
+		config.ClientFoundRows = true // count matched rows, as the other engines do
+		connector, err := mysql.NewConnector(config)
+		if err != nil {
+			return nil, err
+		}
+		db.engine, db.writer = mysqlEngine, sql.OpenDB(connector)
+	case "postgres", "postgresql":
+		config, err := pgx.ParseConfig(address)
+		if err != nil {
+			return nil, err
+		}
+		db.engine, db.writer = postgresEngine, stdlib.OpenDB(*config)
+	default:
+		return nil, errors.New("the database URL must start with mysql:// or postgres://; leave it out for SQLite")
+	}
+	db.writer.SetMaxOpenConns(16)
+	db.writer.SetMaxIdleConns(16)
+	db.reader = db.writer
+	return db, nil
+}
+
+// isDuplicate reports whether err is the violation of a unique index.
+func isDuplicate(err error) bool {
+	lite, my, pg := codes(err)
+	return lite == sqlitelib.SQLITE_CONSTRAINT_UNIQUE || lite == sqlitelib.SQLITE_CONSTRAINT_PRIMARYKEY || my == 1062 || pg == "23505"
+}
+
+// IsRefusal reports whether the database refused the data itself, so that trying again is futile.
+func IsRefusal(err error) bool {
+	lite, _, state := codes(err)
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		state = string(e.SQLState[:])
+	}
+	// SQLSTATE classes 22 and 23 are data exceptions and violated constraints.
+	return slices.Contains([]int{sqlitelib.SQLITE_CONSTRAINT, sqlitelib.SQLITE_TOOBIG}, lite&0xff) ||
+		strings.HasPrefix(state, "22") || strings.HasPrefix(state, "23")
+}
+
+// isAlreadyThere recognises a repeated schema change on MySQL, which cannot roll one back.
+func isAlreadyThere(err error) bool {
+	_, my, _ := codes(err)
+	return my == 1050 || my == 1060 || my == 1061
+}
+
+func codes(err error) (lite int, my uint16, pg string) {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		lite = e.Code()
+	}
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		my = e.Number
+	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		pg = e.Code
+	}
+	return lite, my, pg
+}

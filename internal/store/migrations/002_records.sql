@@ -1,0 +1,61 @@
+-- The sealed text is in entry. The columns before it repeat what searches need.
+-- Details name the caller and can be erased, with their salt, without breaking the chain.
+CREATE TABLE request_log (
+  id         {id} PRIMARY KEY,
+  tenant_id  {id} NOT NULL,
+  gateway_id {id} NOT NULL,
+  token_id   {id} NOT NULL,
+  user_id    {id} NOT NULL,
+  provider   {id} NOT NULL,
+  model      {name} NOT NULL,
+  status     BIGINT NOT NULL,
+  node_id    {id} NOT NULL,
+  seq        BIGINT NOT NULL,
+  entry      {json} NOT NULL,
+  details    {bytes},
+  hash       {bytes} NOT NULL
+) {options};
+CREATE INDEX request_log_by_tenant ON request_log (tenant_id, id);
+CREATE INDEX request_log_by_gateway ON request_log (gateway_id, id);
+
+-- Encrypted bodies, in parts that fit any server's packet limit.
+CREATE TABLE payloads (
+  entry_id {id} NOT NULL,
+  part     BIGINT NOT NULL,
+  data     {bytes} NOT NULL,
+  PRIMARY KEY (entry_id, part)
+) {options};
+
+CREATE TABLE chains (
+  tenant_id {id} NOT NULL,
+  node_id   {id} NOT NULL,
+  length    BIGINT NOT NULL,
+  head      {bytes} NOT NULL,
+  PRIMARY KEY (tenant_id, node_id)
+) {options};
+
+-- How far each node's journal has been shipped. It moves in the transaction that ships.
+CREATE TABLE journals (
+  node_id  {id} PRIMARY KEY,
+  progress {json} NOT NULL
+) {options};
+
+-- Nano-dollars for each token, user, gateway and tenant, by day, by month and in total.
+CREATE TABLE spend (
+  account_id {id} NOT NULL,
+  period     {id} NOT NULL,
+  tenant_id  {id} NOT NULL,
+  spent      BIGINT NOT NULL,
+  PRIMARY KEY (account_id, period)
+) {options};
+CREATE INDEX spend_by_period ON spend (period);
+
+-- State that outlives a request: who owns a provider-side id, and signed reasoning.
+CREATE TABLE notes (
+  id        {id} PRIMARY KEY,
+  tenant_id {id} NOT NULL,
+  owner_id  {id} NOT NULL,
+  expires   BIGINT NOT NULL,
+  data      {bytes} NOT NULL
+) {options};
+CREATE INDEX notes_by_expiry ON notes (expires);

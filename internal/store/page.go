@@ -1,0 +1,56 @@
+package store
+
+import (
+	"cmp"
+	"context"
+)
+
+// A Page asks for part of a list. Lists are ordered by id, which is the order of creation.
+type Page struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+}
+
+// A List is one page of results.
+type List[T any] struct {
+	Items      []T     `json:"items" nullable:"false"`
+	NextCursor *string `json:"next_cursor" doc:"Null on the last page."`
+}
+
+// Order is the direction of a list.
+type Order struct{ orderBy, after string }
+
+// The directions.
+var (
+	OldestFirst = Order{"id", "id > ?"}
+	NewestFirst = Order{"id DESC", "id < ?"}
+)
+
+// Paginate returns a page of q. read turns a row into an item and its id.
+func Paginate[T any](ctx context.Context, s Scope, q Query, order Order, page Page, read func(Row) (T, string, error)) (List[T], error) {
+	limit := cmp.Or(page.Limit, 100)
+	q.OrderBy, q.Limit = order.orderBy, limit+1
+	if page.Cursor != "" {
+		q.Where = q.Where.And(order.after, Clean(page.Cursor))
+	}
+	list, last := List[T]{Items: []T{}}, ""
+	err := s.Each(ctx, q, func(row Row) error {
+		if len(list.Items) == limit {
+			list.NextCursor = &last
+			return nil
+		}
+		item, id, err := read(row)
+		list.Items, last = append(list.Items, item), id
+		return err
+	})
+	return list, err
+}
+
+// MapList converts a page's items.
+func MapList[T, U any](list List[T], convert func(T) U) List[U] {
+	out := List[U]{Items: make([]U, len(list.Items)), NextCursor: list.NextCursor}
+	for i, item := range list.Items {
+		out.Items[i] = convert(item)
+	}
+	return out
+}

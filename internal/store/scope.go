@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrNotFound is returned for an object that does not exist or lies outside the scope.
+var ErrNotFound = errors.New("not found")
+
+// A Conflict is a change that the object's present state does not allow.
+type Conflict string
+
+func (c Conflict) Error() string { return string(c) }
+
+// ConfigFile is the actor that applies the config file. Only it may edit what it made.
+const ConfigFile = "config_file"
+
+// A Scope is the database as one actor may see it. Every query through it is confined to its
+// tenants, so no caller can forget the filter.
+type Scope struct {
+	db     *DB
+	actor  string
+	tenant *string // nil sees all tenants
+	since  *int64  // sees only tenants changed after this revision
+	tx     *Tx
+	change *change
+}
+
+// Platform returns a scope that sees every tenant, and the operator's own objects.
+func (db *DB) Platform(actor string) Scope { return Scope{db: db, actor: actor} }
+
+// Tenant returns a scope that sees one tenant.
+func (db *DB) Tenant(id, actor string) Scope { return Scope{db: db, actor: actor, tenant: &id} }
+
+// Actor names who acts through s.
+func (s Scope) Actor() string { return s.actor }
+
+// Where is a condition on a table's columns. The zero Where matches all.
+type Where struct {
+	terms []string
+	args  []any
+}
+
+// Is matches the rows in which column has value.
+func Is(column string, value any) Where { return Where{}.And(column+" = ?", value) }
+
+// And narrows w by an SQL condition.
+func (w Where) And(condition string, args ...any) Where {
+	return Where{append(w.terms[:len(w.terms):len(w.terms)], condition), append(w.args[:len(w.args):len(w.args)], args...)}
+}
+
+// AndIs narrows w to the rows in which column has value, unless value is empty.
+func (w Where) AndIs(column, value string) Where {
+	if value == "" {
+		return w
+	}
+	return w.And(column+" = ?", Clean(value))
+}
+
+// confine renders w, with the scope's own conditions.
+func (s Scope) confine(w Where) (string, []any) {
+	if s.tenant != nil {
+		w = w.And("tenant_id = ?", *s.tenant)
+	}
+	if s.since != nil {
+		w = w.And("tenant_id IN (SELECT tenant_id FROM revisions WHERE revision > ?)", *s.since)
+	}
+	if len(w.terms) == 0 {
+		return "", nil
+	}
+	return " WHERE (" + strings.Join(w.terms, ") AND (") + ")", w.args
+}
+
+// A Query selects columns from a table that has a tenant_id.
+type Query struct {
+	Select, From string
+	Where        Where
+	OrderBy      string
+	Limit        int
+}
+
+// Each calls fn for every row of q that lies in the scope.
+func (s Scope) Each(ctx context.Context, q Query, fn func(Row) error) error {
+	where, args := s.confine(q.Where)
+	query := "SELECT " + q.Select + " FROM " + q.From + where
+	if q.OrderBy != "" {
+		query += " ORDER BY " + q.OrderBy
+	}
+	if q.Limit > 0 {
+		query += fmt.Sprintf(" LIMIT %d", q.Limit)
+	}
+	if s.tx != nil {
+		return s.tx.Each(ctx, query, args, fn)
+	}
+	return s.db.Read(ctx, func(tx *Tx) error { return tx.Each(ctx, query, args, fn) })
+}
+
+// Clean makes a string from outside fit for a column of any engine.
+func Clean(s string) string {
+	const width = 255
+	if len(s) > width {
+		s = s[:width]
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\x00", "?")
+}

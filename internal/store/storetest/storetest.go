@@ -1,0 +1,64 @@
+// Package storetest gives tests empty databases on every engine.
+package storetest
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// Each runs test once for each engine, with the URL of an empty database; SQLite's is "". The
+// servers are named by WEIR_TEST_MYSQL and WEIR_TEST_POSTGRES, and skipped if these are unset.
+func Each(t *testing.T, test func(t *testing.T, url string)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, "") })
+	t.Run("mysql", func(t *testing.T) { test(t, create(t, "WEIR_TEST_MYSQL")) })
+	t.Run("postgres", func(t *testing.T) { test(t, create(t, "WEIR_TEST_POSTGRES")) })
+}
+
+// Open opens the database at url for the length of the test.
+func Open(t testing.TB, url string) *store.DB {
+	t.Helper()
+	db, err := store.Open(t.Context(), url, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func create(t *testing.T, variable string) string {
+	address := os.Getenv(variable)
+	if address == "" {
+		t.Skipf("skipped for want of a database server: set %s", variable)
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		t.Fatalf("%s: %v", variable, err)
+	}
+	driver, force := "pgx", " WITH (FORCE)"
+	if u.Scheme == "mysql" {
+		password, _ := u.User.Password()
+		driver, force, address = "mysql", "", u.User.Username()+":"+password+"@tcp("+u.Host+")/"
+	}
+	server, err := sql.Open(driver, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := "weir_test_" + strings.ToLower(rand.Text())
+	if _, err := server.Exec("CREATE DATABASE " + name); err != nil {
+		t.Fatalf("%s: %v", variable, err)
+	}
+	t.Cleanup(func() {
+		if _, err := server.Exec("DROP DATABASE " + name + force); err != nil {
+			t.Error(err)
+		}
+		_ = server.Close()
+	})
+	u.Path = "/" + name
+	return u.String()
+}
