@@ -1,0 +1,99 @@
+// Package vault encrypts provider keys and payloads with AES-256-GCM. The master key wraps
+// versioned data keys, which the database keeps; only this package sees either.
+package vault
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"sync/atomic"
+)
+
+// A ciphertext is: format (1 byte), data key version (4), salt (16), nonce (12), sealed bytes.
+// Each process derives its own key from a fresh salt and counts its nonces, so none ever repeats;
+// with random nonces a busy cluster would wear out one key within a day.
+const (
+	format     = 1
+	saltStart  = 1 + 4
+	nonceStart = saltStart + 16
+	headerSize = nonceStart + 12
+
+	// Overhead is how much longer a ciphertext is than its plaintext.
+	Overhead = headerSize + 16
+)
+
+// ErrUnreadable is returned for a ciphertext that was changed, moved or made under another key.
+var ErrUnreadable = errors.New("the ciphertext was changed, moved or made under another key")
+
+// A Vault seals and opens data. It is safe for concurrent use.
+type Vault struct {
+	keys        [][]byte // by version, from 1
+	fingerprint []byte
+	prefix      []byte // of all that this process seals
+	aead        cipher.AEAD
+	nonces      atomic.Uint64
+}
+
+func newVault(keys [][]byte) (*Vault, error) {
+	v := &Vault{keys: keys}
+	v.prefix = append(binary.BigEndian.AppendUint32([]byte{format}, uint32(len(keys))), random(nonceStart-saltStart)...)
+	var err error
+	if v.aead, err = v.derive(v.prefix); err != nil {
+		return nil, err
+	}
+	// From the first key, so that fingerprints stay comparable when keys are added.
+	v.fingerprint, err = hkdf.Key(sha256.New, keys[0], nil, "weir fingerprint", keySize)
+	return v, err
+}
+
+func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
+	version := int(binary.BigEndian.Uint32(prefix[1:]))
+	if prefix[0] != format || version < 1 || version > len(v.keys) {
+		return nil, ErrUnreadable
+	}
+	key, err := hkdf.Key(sha256.New, v.keys[version-1], prefix[saltStart:nonceStart], "weir data", keySize)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCM(block)
+}
+
+// Seal appends the encrypted plaintext to dst. It opens only with the same location, which names
+// the row that it is kept in.
+func (v *Vault) Seal(dst, plaintext, location []byte) []byte {
+	dst = append(append(dst, v.prefix...), 0, 0, 0, 0)
+	dst = binary.BigEndian.AppendUint64(dst, v.nonces.Add(1))
+	return v.aead.Seal(dst, dst[len(dst)-(headerSize-nonceStart):], plaintext, location)
+}
+
+// Unseal returns the plaintext of what Seal made for this location.
+func (v *Vault) Unseal(ciphertext, location []byte) ([]byte, error) {
+	if len(ciphertext) < Overhead {
+		return nil, ErrUnreadable
+	}
+	aead, err := v.derive(ciphertext)
+	if err != nil {
+		return nil, err
+	}
+	plaintext, err := aead.Open(nil, ciphertext[nonceStart:headerSize], ciphertext[headerSize:], location)
+	if err != nil {
+		return nil, ErrUnreadable
+	}
+	return plaintext, nil
+}
+
+// Fingerprint tells secrets apart without helping anyone who has the database to guess one.
+func (v *Vault) Fingerprint(s Secret) string {
+	mac := hmac.New(sha256.New, v.fingerprint)
+	mac.Write([]byte(s.Reveal()))
+	return hex.EncodeToString(mac.Sum(nil)[:12])
+}
