@@ -1,0 +1,114 @@
+package egress
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"syscall"
+	"time"
+)
+
+const connectTimeout = 10 * time.Second
+
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+func hostPort(u *url.URL) string {
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPorts[u.Scheme]))
+}
+
+func (t *Transport) dial(ctx context.Context, u *url.URL) (*conn, error) {
+	if defaultPorts[u.Scheme] == "" {
+		return nil, fmt.Errorf("unsupported scheme %q", u.Scheme)
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	socket, err := t.connect(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	if u.Scheme == "http" {
+		return newConn(socket, socket), nil
+	}
+	secure := tls.Client(socket, &tls.Config{ServerName: u.Hostname(), RootCAs: t.RootCAs, NextProtos: []string{"http/1.1"}})
+	if err := secure.HandshakeContext(ctx); err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	return newConn(secure, socket), nil
+}
+
+func (t *Transport) connect(ctx context.Context, u *url.URL) (net.Conn, error) {
+	var proxy *url.URL
+	if t.Proxy != nil {
+		var err error
+		if proxy, err = t.Proxy(u); err != nil {
+			return nil, err
+		}
+	}
+	if proxy != nil {
+		return t.tunnel(ctx, proxy, u)
+	}
+	var dialer net.Dialer
+	if t.Guard != nil {
+		dialer.Control = func(_, address string, _ syscall.RawConn) error {
+			addr, err := netip.ParseAddrPort(address)
+			if err != nil {
+				return err
+			}
+			return t.Guard.check(addr.Addr(), u.Scheme)
+		}
+	}
+	return dialer.DialContext(ctx, "tcp", hostPort(u))
+}
+
+// tunnel connects through a proxy. A guarded name is resolved here and the proxy is given the
+// checked address, since the guard cannot see what the proxy would resolve it to.
+func (t *Transport) tunnel(ctx context.Context, proxy, u *url.URL) (net.Conn, error) {
+	target := hostPort(u)
+	if t.Guard != nil {
+		addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", u.Hostname())
+		if err != nil {
+			return nil, err
+		}
+		if err := t.Guard.check(addrs[0], u.Scheme); err != nil {
+			return nil, err
+		}
+		_, port, _ := net.SplitHostPort(target)
+		target = net.JoinHostPort(addrs[0].Unmap().String(), port)
+	}
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", hostPort(proxy))
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
+	if err := requestTunnel(socket, proxy, target); err != nil {
+		_ = socket.Close()
+		return nil, fmt.Errorf("proxy %s: %w", proxy.Host, err)
+	}
+	return socket, nil
+}
+
+func requestTunnel(socket net.Conn, proxy *url.URL, target string) error {
+	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: http.Header{}}
+	if password, ok := proxy.User.Password(); ok {
+		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password)))
+	}
+	if err := req.Write(socket); err != nil {
+		return err
+	}
+	resp, err := http.ReadResponse(bufio.NewReader(socket), req) //nolint:bodyclose // the body is the tunnel
+	if err != nil {
+		return err
+	}
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("it answered %s", resp.Status)
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+// Package egress makes Weir's outbound HTTP calls: pooled, cancellable, through a proxy if one is
+// set, never following a redirect, and off private addresses where a tenant supplied the URL.
+package egress
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/x509"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// A Transport is an [http.RoundTripper] for HTTP/1.1 that works on the caller's goroutine. That of
+// net/http hands each call to two goroutines of its own, which costs a third of a small request's
+// CPU and a good part of an open stream's memory. Writing and parsing are still left to net/http.
+//
+// It never sends a request twice, since a provider may bill both. The zero Transport is ready.
+type Transport struct {
+	Guard   *Guard                           // nil reaches any address
+	Proxy   func(*url.URL) (*url.URL, error) // returns an http:// proxy, or nil for none
+	RootCAs *x509.CertPool                   // nil trusts the system's
+
+	idle pool
+}
+
+// A DialError is a failure before any byte of the request was sent.
+type DialError struct{ Err error }
+
+func (e *DialError) Error() string { return e.Err.Error() }
+func (e *DialError) Unwrap() error { return e.Err }
+
+// RoundTrip implements [http.RoundTripper]. It decodes a compressed answer.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx, host := req.Context(), origin{req.URL.Scheme, req.URL.Host}
+	c, err := t.idle.take(host), ctx.Err()
+	if c == nil {
+		c, err = t.dial(ctx, req.URL)
+	} else if err != nil {
+		t.idle.put(host, c)
+	}
+	if err != nil {
+		if req.Body != nil {
+			_ = req.Body.Close()
+		}
+		return nil, &DialError{cause(ctx, err)}
+	}
+
+	b := &body{ctx: ctx, pool: &t.idle, host: host, conn: c, stop: context.AfterFunc(ctx, c.close)}
+	resp, err := c.roundTrip(req)
+	if err != nil {
+		_ = b.Close()
+		return nil, cause(ctx, err)
+	}
+	b.source, b.reusable, resp.Body = resp.Body, !resp.Close, b
+	if err := decode(resp); err != nil {
+		_ = b.Close()
+		return nil, cause(ctx, err)
+	}
+	return resp, nil
+}
+
+// Client returns a client on t that follows no redirects, for libraries that want one.
+func (t *Transport) Client() *http.Client {
+	return &http.Client{Transport: t, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+// CloseIdleConnections empties the pool.
+func (t *Transport) CloseIdleConnections() { t.idle.expire(0) }
+
+// cause prefers the reason for a cancellation to the closed connection that it led to.
+func cause(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// decode undoes a compression that we did not ask for, and corrects the headers.
+func decode(resp *http.Response) error {
+	switch encoding := strings.ToLower(resp.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+		return nil
+	case "gzip":
+		plain, err := gzip.NewReader(resp.Body)
+		if err != nil {
+			return err
+		}
+		resp.Body = struct {
+			io.Reader
+			io.Closer
+		}{plain, resp.Body}
+		resp.Header.Del("Content-Encoding")
+		resp.Header.Del("Content-Length")
+		resp.ContentLength = -1
+		return nil
+	default:
+		return fmt.Errorf("the answer is in the encoding %.20q, which was not asked for", encoding)
+	}
+}
+
+// body returns its connection to the pool once it has been read to the end.
+type body struct {
+	ctx      context.Context
+	source   io.Reader
+	pool     *pool
+	host     origin
+	conn     *conn
+	stop     func() bool // detaches the connection from ctx
+	reusable bool
+	err      error
+}
+
+func (b *body) Read(p []byte) (n int, err error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	if n, err = b.source.Read(p); err != nil {
+		if err != io.EOF {
+			err = cause(b.ctx, err)
+		}
+		b.finish(err)
+	}
+	return n, err
+}
+
+// Close abandons what is unread, which the server sees as a cancellation.
+func (b *body) Close() error {
+	if b.err == nil {
+		b.finish(http.ErrBodyReadAfterClose)
+	}
+	return nil
+}
+
+func (b *body) finish(err error) {
+	b.err = err
+	if b.stop() && b.reusable && err == io.EOF { //nolint:errorlint // readers return it bare
+		b.pool.put(b.host, b.conn)
+	} else {
+		b.conn.close()
+	}
+}
