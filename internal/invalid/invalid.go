@@ -1,0 +1,83 @@
+// Package invalid collects the mistakes in a user's settings, each with the field that it is in.
+// The admin API returns them as they are, and the config file turns the fields into line numbers.
+package invalid
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Field is one mistake. Path is written as in "rules[0].actions.provider".
+type Field struct {
+	Path    string `json:"field"`
+	Message string `json:"message"`
+}
+
+// Fields is a list of mistakes, and an error once it has any.
+type Fields []Field
+
+// Error returns an error for a single mistake.
+func Error(path, format string, args ...any) error {
+	var f Fields
+	f.Add(path, format, args...)
+	return f
+}
+
+// Add notes a mistake.
+func (f *Fields) Add(path, format string, args ...any) {
+	*f = append(*f, Field{path, fmt.Sprintf(format, args...)})
+}
+
+// Check notes a mistake unless ok.
+func (f *Fields) Check(ok bool, path, format string, args ...any) {
+	if !ok {
+		f.Add(path, format, args...)
+	}
+}
+
+// OneOf notes a mistake unless value is among the allowed. An empty value stands for the default.
+func OneOf[S ~string](f *Fields, path string, value S, allowed ...S) {
+	if value == "" || slices.Contains(allowed, value) {
+		return
+	}
+	names := make([]string, len(allowed))
+	for i, name := range allowed {
+		names[i] = string(name)
+	}
+	f.Add(path, "%.64q is not one of %s", value, strings.Join(names, ", "))
+}
+
+// Nest adds the mistakes found in the value at path.
+func (f *Fields) Nest(path string, inner Fields) {
+	for _, field := range inner {
+		*f = append(*f, Field{Join(path, field.Path), field.Message})
+	}
+}
+
+// Join returns the path of a field inside parent.
+func Join(parent, field string) string {
+	if parent == "" || field == "" || field[0] == '[' {
+		return parent + field
+	}
+	return parent + "." + field
+}
+
+// Index returns the path of a list's element.
+func Index(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
+
+// Err returns f as an error, or nil if it is empty.
+func (f Fields) Err() error {
+	if len(f) == 0 {
+		return nil
+	}
+	return f
+}
+
+func (f Fields) Error() string {
+	lines := make([]string, len(f))
+	for i, field := range f {
+		lines[i] = strings.TrimPrefix(field.Path+": "+field.Message, ": ")
+	}
+	return strings.Join(lines, "; ")
+}
