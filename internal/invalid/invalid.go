@@ -36,6 +36,11 @@ func (f *Fields) Check(ok bool, path, format string, args ...any) {
 	}
 }
 
+// Range notes a mistake if value is set and lies outside the bounds.
+func (f *Fields) Range(path string, value *int64, least, most int64) {
+	f.Check(value == nil || least <= *value && *value <= most, path, "must be from %d to %d", least, most)
+}
+
 // OneOf notes a mistake unless value is among the allowed. An empty value stands for the default.
 func OneOf[S ~string](f *Fields, path string, value S, allowed ...S) {
 	if value == "" || slices.Contains(allowed, value) {

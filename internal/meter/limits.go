@@ -1,0 +1,106 @@
+// Package meter admits calls against rate limits and budgets. A call holds an upper bound of its
+// cost while it runs and settles the true cost afterwards, so parallel calls cannot overshoot.
+package meter
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/price"
+)
+
+// Period is how often a budget starts afresh.
+type Period string
+
+// The periods.
+const (
+	Daily   Period = "daily"
+	Monthly Period = "monthly"
+	Total   Period = "total"
+)
+
+// A Budget caps spend. The settings of tokens, users, gateways and tenants embed one.
+type Budget struct {
+	BudgetUSD    *price.USD `json:"budget_usd,omitempty" doc:"Absent means no limit; 0 allows nothing."`
+	BudgetPeriod Period     `json:"budget_period,omitempty" enum:"daily,monthly,total" doc:"Monthly by default, in the tenant's time zone."`
+}
+
+// Period returns the budget's period, or the default.
+func (b Budget) Period() Period { return cmp.Or(b.BudgetPeriod, Monthly) }
+
+// Validate lists the mistakes in b.
+func (b Budget) Validate() (mistakes invalid.Fields) {
+	invalid.OneOf(&mistakes, "budget_period", b.BudgetPeriod, Daily, Monthly, Total)
+	return mistakes
+}
+
+// A RateLimit caps requests and tokens in a sliding window, and calls in flight.
+type RateLimit struct {
+	Requests   *int64 `json:"requests,omitempty" doc:"Requests in a window."`
+	Tokens     *int64 `json:"tokens,omitempty" doc:"Input and output tokens in a window."`
+	Concurrent *int64 `json:"concurrent,omitempty" doc:"Calls in flight at once."`
+	WindowSec  *int64 `json:"window_sec,omitempty" doc:"The window's length; 60 by default."`
+}
+
+// Validate lists the mistakes in r, which may be nil.
+func (r *RateLimit) Validate() (mistakes invalid.Fields) {
+	if r == nil {
+		return nil
+	}
+	mistakes.Check(r.Requests != nil || r.Tokens != nil || r.Concurrent != nil, "", "needs requests, tokens or concurrent")
+	mistakes.Range("requests", r.Requests, 0, 1e12)
+	mistakes.Range("tokens", r.Tokens, 0, 1e12)
+	mistakes.Range("concurrent", r.Concurrent, 0, 1e12)
+	mistakes.Range("window_sec", r.WindowSec, 1, 31*24*60*60)
+	return mistakes
+}
+
+func (r *RateLimit) window() time.Duration {
+	if r.WindowSec == nil {
+		return time.Minute
+	}
+	return time.Duration(*r.WindowSec) * time.Second
+}
+
+// An Account is something that calls are counted against, with its limits as now configured.
+type Account struct {
+	Kind string // "token", "user", "gateway" or "tenant"
+	ID   string
+	Budget
+	Rate *RateLimit // may be nil
+}
+
+// A Day is a date in a tenant's time zone, as 2006-01-02. Periods are computed from the day on which
+// a call began, so nothing has to reset them.
+type Day string
+
+// DayOf returns the day of t in its own time zone.
+func DayOf(t time.Time) Day { return Day(t.Format(time.DateOnly)) }
+
+// In names the period of kind p that d lies in: "2027-01-02", "2027-01" or "total".
+func (d Day) In(p Period) string {
+	switch p {
+	case Daily:
+		return string(d)
+	case Monthly:
+		return string(d[:len("2006-01")])
+	}
+	return string(Total)
+}
+
+// Periods names all the periods that d lies in. Spend is kept for each, so that changing a budget's
+// period loses nothing.
+func (d Day) Periods() [3]string { return [3]string{d.In(Daily), d.In(Monthly), d.In(Total)} }
+
+// End returns when the period that t lies in is over, or the zero time if never.
+func (p Period) End(t time.Time) time.Time {
+	year, month, day := t.Date()
+	switch p {
+	case Daily:
+		return time.Date(year, month, day+1, 0, 0, 0, 0, t.Location())
+	case Monthly:
+		return time.Date(year, month+1, 1, 0, 0, 0, 0, t.Location())
+	}
+	return time.Time{}
+}

@@ -1,0 +1,112 @@
+package meter
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/price"
+)
+
+// Obstacle is why a call was not admitted. The later ones last longer.
+type Obstacle int
+
+// The obstacles.
+const (
+	Concurrency Obstacle = iota
+	OthersHolds          // the budget would suffice once other calls have settled
+	Requests
+	Tokens
+	TooManyTokens // more than the limit allows in an empty window
+	TooCostly     // the hold is more than the budget has left
+	Spent
+)
+
+// A Refusal says which account turned a call away, and why.
+type Refusal struct {
+	Obstacle   Obstacle
+	Account    *Account
+	RetryAfter time.Duration // zero if waiting does not help
+	Need, Left price.USD     // for a budget
+}
+
+// OverBudget reports whether the refusal is for money and will not pass by itself soon.
+func (r *Refusal) OverBudget() bool { return r.Obstacle >= TooCostly }
+
+func (r *Refusal) Error() string {
+	a := r.Account
+	switch r.Obstacle {
+	case Concurrency:
+		return fmt.Sprintf("The %s's limit of %d calls at once is reached.", a.Kind, *a.Rate.Concurrent)
+	case Requests:
+		return fmt.Sprintf("The %s's limit of %d requests in %s is reached.", a.Kind, *a.Rate.Requests, a.Rate.window())
+	case Tokens:
+		return fmt.Sprintf("The %s's limit of %d tokens in %s is reached.", a.Kind, *a.Rate.Tokens, a.Rate.window())
+	case TooManyTokens:
+		return fmt.Sprintf("This call's input and output limit come to more than the %s's limit of %d tokens in %s.", a.Kind, *a.Rate.Tokens, a.Rate.window())
+	case OthersHolds:
+		return fmt.Sprintf("Calls in flight hold the rest of the %s's budget. Retry shortly.", a.Kind)
+	case TooCostly:
+		return fmt.Sprintf("This call could cost up to %s USD, and the %s's %s budget has %s USD left.", r.Need, a.Kind, a.Period(), r.Left)
+	}
+	return fmt.Sprintf("The %s's %s budget of %s USD is spent.", a.Kind, a.Period(), a.BudgetUSD)
+}
+
+// or returns the refusal that will last longer, or that leaves less. Either may be nil.
+func (r *Refusal) or(other *Refusal) *Refusal {
+	if r == nil || other == nil {
+		return cmp.Or(r, other)
+	}
+	if cmp.Or(cmp.Compare(other.Obstacle, r.Obstacle), cmp.Compare(r.Left, other.Left), cmp.Compare(other.RetryAfter, r.RetryAfter)) > 0 {
+		return other
+	}
+	return r
+}
+
+const shortly = time.Second
+
+func (s *state) rateRefusal(a *Account, c *Claim) *Refusal {
+	rate := a.Rate
+	if rate == nil {
+		return nil
+	}
+	if rate.Tokens != nil && !c.Free {
+		if c.Tokens > *rate.Tokens {
+			return &Refusal{Obstacle: TooManyTokens, Account: a}
+		}
+		if wait := s.tokens.wait(c.At, rate.window(), max(c.Tokens, 1), *rate.Tokens); wait > 0 {
+			return &Refusal{Obstacle: Tokens, Account: a, RetryAfter: wait}
+		}
+	}
+	if rate.Requests != nil {
+		if wait := s.requests.wait(c.At, rate.window(), 1, *rate.Requests); wait > 0 {
+			return &Refusal{Obstacle: Requests, Account: a, RetryAfter: wait}
+		}
+	}
+	if rate.Concurrent != nil && s.inFlight >= *rate.Concurrent {
+		return &Refusal{Obstacle: Concurrency, Account: a, RetryAfter: shortly}
+	}
+	return nil
+}
+
+// budgetRefusal judges a hold of need, of which the call has own already.
+func (s *state) budgetRefusal(a *Account, c *Claim, need, own price.USD) *Refusal {
+	if a.BudgetUSD == nil || c.Free {
+		return nil
+	}
+	left := max(0, *a.BudgetUSD-*s.spent(c.Day.In(a.Period())))
+	if left > 0 && need <= max(0, left-(s.held-own)) {
+		return nil
+	}
+	r := &Refusal{Obstacle: OthersHolds, Account: a, RetryAfter: shortly, Need: need, Left: left}
+	if left > 0 && need <= left {
+		return r
+	}
+	if r.Obstacle, r.RetryAfter = TooCostly, 0; left == 0 {
+		r.Obstacle = Spent
+	}
+	if end := a.Period().End(c.At); !end.IsZero() {
+		r.RetryAfter = end.Sub(c.At)
+	}
+	return r
+}
