@@ -1,0 +1,182 @@
+// Package journal is an append-only file of records in numbered segments. A record is in the
+// kernel's hands when Append returns, so a killed process loses none, and on the disk after the
+// next Sync.
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// HeaderSize is the room that a record leaves at its start for its length and checksum.
+const HeaderSize = 8
+
+const segmentSize = 16 << 20
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Position is where a record starts: its segment in the high half and its offset in the low.
+// Positions rise, and zero is before the first.
+type Position uint64
+
+func at(segment, offset uint32) Position { return Position(segment)<<32 | Position(offset) }
+
+// Segment returns the number of the segment that p lies in.
+func (p Position) Segment() uint32 { return uint32(p >> 32) }
+
+func (p Position) offset() uint32 { return uint32(p) }
+
+// A Journal takes appends from any goroutine. Reading and Trim belong to a single one.
+type Journal struct {
+	dir string
+
+	mu       sync.Mutex
+	segments map[uint32]*segment
+	active   *segment // nil until the next append starts one
+	last     uint32   // the highest number so far
+	newFiles bool     // the directory needs syncing
+}
+
+type segment struct {
+	file     *os.File
+	size     uint32 // of its whole records
+	unsynced bool
+}
+
+// Open opens the journal in dir. New records go into a fresh segment that sorts after reached, even
+// if a power cut took the segments up to there.
+func Open(dir string, reached Position) (*Journal, error) {
+	j := &Journal{dir: dir, segments: map[uint32]*segment{}, last: reached.Segment()}
+	names, err := fs.Glob(os.DirFS(dir), "*.seg")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		var number uint32
+		if _, err := fmt.Sscanf(name, "%d.seg", &number); err != nil {
+			continue // not ours
+		}
+		file, err := os.Open(filepath.Join(dir, name))
+		if err != nil {
+			return nil, errors.Join(err, j.Close())
+		}
+		info, err := file.Stat()
+		if err != nil {
+			return nil, errors.Join(err, file.Close(), j.Close())
+		}
+		j.segments[number], j.last = &segment{file: file, size: uint32(info.Size())}, max(j.last, number)
+	}
+	return j, nil
+}
+
+// Append writes a record, whose first HeaderSize bytes it overwrites. After a failure, such as a
+// full disk, the journal is as it was and later appends may succeed.
+func (j *Journal) Append(record []byte) (Position, error) {
+	binary.LittleEndian.PutUint32(record, uint32(len(record)))
+	binary.LittleEndian.PutUint32(record[4:], crc32.Checksum(record[HeaderSize:], castagnoli))
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.active == nil || j.active.size >= segmentSize {
+		if err := j.startSegment(); err != nil {
+			return 0, err
+		}
+	}
+	s := j.active
+	if _, err := s.file.WriteAt(record, int64(s.size)); err != nil {
+		return 0, errors.Join(err, s.file.Truncate(int64(s.size)))
+	}
+	position := at(j.last, s.size)
+	s.size, s.unsynced = s.size+uint32(len(record)), true
+	return position, nil
+}
+
+func (j *Journal) startSegment() error {
+	name := filepath.Join(j.dir, fmt.Sprintf("%010d.seg", j.last+1))
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	j.last++
+	j.active, j.newFiles = &segment{file: file}, true
+	j.segments[j.last] = j.active
+	return nil
+}
+
+// Sync puts all that was appended so far on the disk, without holding up appends.
+func (j *Journal) Sync() (err error) {
+	var files []*os.File
+	j.mu.Lock()
+	for _, s := range j.segments {
+		if s.unsynced {
+			files, s.unsynced = append(files, s.file), false
+		}
+	}
+	newFiles := j.newFiles
+	j.newFiles = false
+	j.mu.Unlock()
+
+	for _, file := range files {
+		if syncErr := file.Sync(); !errors.Is(syncErr, os.ErrClosed) { // trimmed meanwhile
+			err = errors.Join(err, syncErr)
+		}
+	}
+	if newFiles {
+		if dir, err := os.Open(j.dir); err == nil {
+			_ = dir.Sync() // not every platform can
+			_ = dir.Close()
+		}
+	}
+	return err
+}
+
+// Trim deletes the segments that lie wholly before reached, except those that keep wants.
+func (j *Journal) Trim(reached Position, keep func(segment uint32) bool) (err error) {
+	var spent []*segment
+	j.mu.Lock()
+	for number, s := range j.segments {
+		if at(number, s.size) <= reached && !keep(number) {
+			spent = append(spent, s)
+			delete(j.segments, number)
+			if s == j.active {
+				j.active = nil
+			}
+		}
+	}
+	j.mu.Unlock()
+	for _, s := range spent {
+		err = errors.Join(err, s.file.Close(), os.Remove(s.file.Name()))
+	}
+	return err
+}
+
+// Close syncs and closes the journal.
+func (j *Journal) Close() error {
+	err := j.Sync()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, s := range j.segments {
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
+}
+
+// unread returns the first segment with bytes at or after p, as it is now, and where they start.
+func (j *Journal) unread(p Position) (segment, Position, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, number := range slices.Sorted(maps.Keys(j.segments)) {
+		if s, start := j.segments[number], max(p, at(number, 0)); start < at(number, s.size) {
+			return *s, start, true
+		}
+	}
+	return segment{}, p, false
+}
