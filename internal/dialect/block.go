@@ -43,6 +43,8 @@ type Block struct {
 type Signature struct {
 	Form string // tells apart the kinds that one dialect has
 	Data jsondoc.Text
+	// Optional says that the provider does not insist on getting it back.
+	Optional bool
 }
 
 // Redacted is the Form of reasoning that comes only encrypted.

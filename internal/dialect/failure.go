@@ -47,6 +47,12 @@ func ReadFailure(status int, body []byte) *Failure {
 // FailureIn reads an error that came inside a 200.
 func FailureIn(v jsondoc.Value) *Failure { return ReadFailure(http.StatusOK, v.Raw()) }
 
+// Named gives a failure inside a 200 the type that came apart from its body.
+func (f *Failure) Named(kind string) *Failure {
+	f.Type, f.Status = kind, impliedStatus(kind)
+	return f
+}
+
 func (f *Failure) read(v jsondoc.Value) {
 	v = v.First().Or(v) // Google may wrap its error in an array
 	inner := v.Get("error")
