@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha512"
-	"encoding/base64"
 	"encoding/json"
 	"iter"
 	"math/rand/v2"
@@ -160,13 +159,13 @@ func fragments(arguments string) iter.Seq[string] {
 	}
 }
 
-func (x *exchange) account() string { return x.server.options.Accounts[x.Key] }
+func (x *exchange) account() string { return x.Provider + "/" + x.server.options.Accounts[x.Key] }
 
-// sign vouches for a subject, such as the text of some reasoning, to this account at this provider.
+// sign vouches for a subject, such as the text of some reasoning, to the caller's account.
 func (x *exchange) sign(subject string) string {
-	mac := hmac.New(sha512.New, []byte(x.Provider+"/"+x.account()))
+	mac := hmac.New(sha512.New, []byte(x.account()))
 	mac.Write([]byte(subject))
-	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+	return encodeBase64(mac.Sum(nil))
 }
 
 // verify reports whether a signature is the one that sign gave for the subject.

@@ -99,7 +99,7 @@ func chatStream(x *exchange) stream {
 	s.open()
 	s.content()
 	s.close()
-	return stream{contentType: typeSSE, events: s.events, abort: s.abort, frame: sse("\n")}
+	return stream{events: s.events, abort: s.abort, frame: sse("\n")}
 }
 
 func (s *chatStreamer) asksForUsage() bool {

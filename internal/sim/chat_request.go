@@ -66,6 +66,8 @@ func (x *exchange) checkOpenAIChat() {
 	case b.has("max_tokens") && b.has("max_completion_tokens"):
 		b.get("max_tokens").refuseAs("invalid_parameter_combination",
 			"Setting 'max_tokens' and 'max_completion_tokens' at the same time is not supported.")
+	case b.has("web_search_options") && !strings.Contains(x.Model, "search"):
+		b.get("web_search_options").refuse("Web search options not supported with this model.")
 	case b.has("stream_options") && !x.Stream:
 		b.get("stream_options").refuse("The 'stream_options' parameter is only allowed when 'stream' is enabled.")
 	case name != "" && !b.has("tools"):

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 	"hash/fnv"
 	"math"
@@ -72,7 +71,7 @@ func embeddingList(x *exchange) any {
 		var vector any = embed(text, x.prompt.dimensions)
 		if x.body.get("encoding_format").value == "base64" {
 			packed, _ := binary.Append(nil, binary.LittleEndian, vector) // its size is fixed
-			vector = base64.StdEncoding.EncodeToString(packed)
+			vector = encodeBase64(packed)
 		}
 		data[i] = obj{"object": "embedding", "index": i, "embedding": vector}
 	}

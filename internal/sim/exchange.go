@@ -62,6 +62,7 @@ type exchange struct {
 	id      string // the provider's request id
 	body    node
 	prompt  prompt
+	stored  *storedResponse // the one that the path names
 	reply   Reply
 	answer  answer
 	finish  func() bool // after it, a client that leaves has not cancelled

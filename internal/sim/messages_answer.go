@@ -90,7 +90,7 @@ func messageStream(x *exchange) stream {
 	s.add("message_stop", obj{}, false)
 
 	abort := func(p problem, _ int) []event { return []event{{name: "error", data: anthropicEnvelope(x, p)}} }
-	return stream{contentType: typeSSE, events: s.events, abort: abort, frame: sse("\n")}
+	return stream{events: s.events, abort: abort, frame: sse("\n")}
 }
 
 func (s *messageStreamer) add(name string, data obj, content bool) {

@@ -96,6 +96,9 @@ func (r *messagesReader) tools(tools node) {
 		r.marker(t)
 		if kind := t.get("type").str(); kind != "" && kind != "custom" {
 			t.get("type").matching(datedTool)
+			if r.Provider == "bedrock" && strings.HasPrefix(kind, "web_") {
+				t.get("type").expected("a tool that does not run on Anthropic's servers")
+			}
 			r.declare(tool{name: t.get("name").str()}, t)
 			continue
 		}

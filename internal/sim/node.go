@@ -195,7 +195,7 @@ func (n node) matching(pattern *regexp.Regexp) string {
 func (n node) between(least, most float64) float64 {
 	f := n.number()
 	if n.exists() && (f < least || f > most) {
-		n.expected("a value from %v to %v, but got %v", least, most, f)
+		n.expected("a value from %.10g to %.10g, but got %.10g", least, most, f)
 		return 0
 	}
 	return f

@@ -57,6 +57,7 @@ var openAIFaults = map[Fault]problem{
 
 func (s *Server) routeOpenAI() {
 	s.routeCompatible(openAI, "/openai/v1")
+	s.routeResponses(openAI, "/openai/v1")
 }
 
 // routeCompatible adds what every server with OpenAI's API has.

@@ -21,15 +21,16 @@ var (
 
 // A prompt is what an answer depends on, beyond what a [Call] shows.
 type prompt struct {
-	tokens     int
-	tools      []tool
-	forced     []string   // one of these tools must be called
-	open       []ToolCall // calls that await their results
-	structured bool       // the answer must be JSON
-	schema     any        // and fit this, if there is one
-	inputs     []string   // to embed
-	dimensions int
-	streamType string // if not server-sent events
+	tokens        int
+	tools         []tool
+	forced        []string   // one of these tools must be called
+	open          []ToolCall // calls that await their results
+	structured    bool       // the answer must be JSON
+	schema        any        // and fit this, if there is one
+	inputs        []string   // to embed
+	dimensions    int
+	showsThoughts bool
+	streamType    string // if not server-sent events
 }
 
 type tool struct {
@@ -119,6 +120,8 @@ func (x *exchange) unanswered() string {
 	}
 	return strings.Join(ids, ", ")
 }
+
+var encodeBase64 = base64.StdEncoding.EncodeToString
 
 // decodeBase64 takes either alphabet, with or without padding.
 func decodeBase64(s string) ([]byte, error) {

@@ -10,6 +10,8 @@ import (
 const (
 	exampleDepth  = 8    // below it optional properties and items are left out, which ends recursion
 	exampleValues = 2000 // bounds the work that a schema can ask for
+
+	longestSchemaPath = 2000 // bytes
 )
 
 var formatExamples = map[string]string{
@@ -158,6 +160,10 @@ func subschemas(root node) iter.Seq[node] {
 			s := queue[0]
 			if _, ok := s.value.(obj); !ok {
 				continue
+			}
+			if len(s.path) > longestSchemaPath {
+				root.refuse("The schema is nested too deeply.")
+				return
 			}
 			if !yield(s) {
 				return

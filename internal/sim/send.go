@@ -23,8 +23,7 @@ type obj = map[string]any
 
 // A stream is an answer in pieces.
 type stream struct {
-	contentType string
-	events      []event
+	events []event
 	// abort gives the events that report a problem after so many were sent.
 	abort func(p problem, sent int) []event
 	frame func([]event) [][]byte
@@ -99,8 +98,10 @@ func (x *exchange) sendStream(s stream) {
 		sent := afterContent(events, x.reply.FaultAfter)
 		events = append(events[:sent], s.abort(x.problem(x.reply.Fault), sent)...)
 	}
-	x.send(http.StatusOK, headers{"Content-Type": s.contentType}, s.frame(events))
+	x.send(http.StatusOK, headers{"Content-Type": x.streamType()}, s.frame(events))
 }
+
+func (x *exchange) streamType() string { return cmp.Or(x.prompt.streamType, typeSSE) }
 
 // afterContent counts the events up to the nth that has content, or the last if there are fewer.
 // For n below one it counts the opening events.
@@ -125,7 +126,7 @@ func (x *exchange) sendRaw() {
 	}
 	contentType := typeJSON
 	if x.Stream && status == http.StatusOK {
-		contentType = cmp.Or(x.prompt.streamType, typeSSE)
+		contentType = x.streamType()
 	}
 	x.send(status, headers{"Content-Type": contentType}, append(pieces, raw[start:]))
 }

@@ -12,6 +12,7 @@ package sim
 
 import (
 	"cmp"
+	"crypto/rsa"
 	"net/http"
 	"slices"
 	"sync"
@@ -22,6 +23,8 @@ import (
 type Options struct {
 	// Keys are the API keys that are accepted. Without any, every non-empty key is.
 	Keys []string
+	// AWSKeys, by access key id, are the credentials whose signatures are accepted.
+	AWSKeys map[string]AWSKey
 	// Accounts gives keys an account; keys that it leaves out share one. Signatures and stored
 	// responses are good only within the account that they were issued to.
 	Accounts map[string]string
@@ -71,24 +74,36 @@ type ToolResult struct {
 
 // Server is an [http.Handler] that plays every provider. It is safe for concurrent use.
 type Server struct {
-	options Options
-	mux     *http.ServeMux
+	options     Options
+	mux         *http.ServeMux
+	accountKey  func() *rsa.PrivateKey // of the Vertex service account
+	accessToken string                 // that the account is given
 
-	mu       sync.Mutex
-	script   []Reply
-	respond  func(Call) Reply
-	probe    func(Call) Reply
-	calls    []*Call
-	requests []*Call
+	mu        sync.Mutex
+	script    []Reply
+	respond   func(Call) Reply
+	probe     func(Call) Reply
+	calls     []*Call
+	requests  []*Call
+	responses []*storedResponse
 }
 
 // New returns a Server that gives the default answer to every valid request.
 func New(options Options) *Server {
 	options.Keep = cmp.Or(options.Keep, 1000)
-	s := &Server{options: options, mux: http.NewServeMux()}
+	if options.AWSKeys == nil {
+		options.AWSKeys = map[string]AWSKey{AWSAccessKeyID: {Secret: AWSSecretAccessKey}}
+	}
+	s := &Server{
+		options: options, mux: http.NewServeMux(),
+		accountKey: sync.OnceValue(newAccountKey), accessToken: newID("ya29.simulated-", 40),
+	}
 	s.routeOpenAI()
 	s.routeVendors()
 	s.routeAnthropic()
+	s.routeGemini()
+	s.routeVertex()
+	s.routeBedrock()
 	s.route(compatible, "/", noSuchPath)
 	return s
 }

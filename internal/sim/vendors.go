@@ -143,6 +143,7 @@ func (s *Server) routeVendors() {
 	s.route(openRouter, "GET /openrouter/api/v1/key", endpoint{whole: openRouterKey})
 
 	s.routeCompatible(azure, "/azure/openai/v1")
+	s.routeResponses(azure, "/azure/openai/v1")
 	s.route(azure, "POST /azure/openai/deployments/{model}/chat/completions", versioned(chatCompletions))
 	s.route(azure, "POST /azure/openai/deployments/{model}/embeddings", versioned(openAIEmbeddings))
 	s.route(azure, "GET /azure/openai/deployments", versioned(endpoint{whole: azureDeployments}))
