@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,6 @@ const trafficDir = "../../../shared/data/traffic"
 
 type recording struct {
 	ID, Provider, API string
-	Tags              []string
 	Request           struct{ Method, Path, Body string }
 	Response          struct {
 		Status int
@@ -73,17 +73,34 @@ func (r recording) path() string {
 }
 
 func (r recording) replay(s *sim.Server) *httptest.ResponseRecorder {
-	req := httptest.NewRequest(r.Request.Method, r.path(), strings.NewReader(r.Request.Body))
-	req.Header = credentials(r.path())
+	req := request(r.Request.Method, r.path(), r.Request.Body)
 	// The recorders dropped most headers.
 	for _, beta := range []string{`"context_management"`, `"mcp_servers"`, `"compaction"`, `"tool_addition"`} {
 		if strings.Contains(r.Request.Body, beta) {
 			req.Header.Set("Anthropic-Beta", "recorded")
 		}
 	}
-	w := httptest.NewRecorder()
-	s.ServeHTTP(w, req)
-	return w
+	return do(s, req)
+}
+
+// notAboutShape matches the refusals that depend on more than the request: on the key, the models
+// that exist, their limits and quirks, or a file that the provider fetched.
+var notAboutShape = regexp.MustCompile(`API key not valid|model identifier|model_not_found|(?i:too ?long)|maximum (context|number)|` +
+	`Tokens Exceeded|context window|tool_use_failed|Cannot fetch|unsupported_file|support counting|` +
+	`does not support '(system|developer)'|extraneous key|document.source.type`)
+
+func TestRefusesWhatProvidersRefusedForItsShape(t *testing.T) {
+	s, n := sim.New(sim.Options{ForeignSignatures: true, Keep: 1}), 0
+	for _, r := range recordings(t) {
+		if r.Response.Status != http.StatusBadRequest || notAboutShape.MatchString(r.Response.Body) {
+			continue
+		}
+		n++
+		if w := r.replay(s); w.Code != http.StatusBadRequest {
+			t.Errorf("%s %s: %d, but the provider said %s", r.ID, r.path(), w.Code, r.Response.Body)
+		}
+	}
+	t.Logf("%d recorded refusals", n)
 }
 
 func TestAcceptsWhatProvidersAccepted(t *testing.T) {
