@@ -1,0 +1,188 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A bench holds what all measurements share.
+type bench struct {
+	*options
+	dir         string
+	corpus      *corpus
+	provider    *mock
+	mockAddress string
+	mockServer  *http.Server
+	lastID      uint64
+}
+
+func newBench(o *options) (*bench, error) {
+	l, err := net.Listen("tcp", o.mock)
+	if err != nil {
+		return nil, err
+	}
+	b := &bench{options: o, corpus: newCorpus(), provider: newMock(o.model), mockAddress: l.Addr().String()}
+	b.mockServer = &http.Server{Handler: b.provider}
+	go func() { _ = b.mockServer.Serve(l) }() // a mock that stops fails the requests
+	if b.dir, err = os.MkdirTemp("", "weir-bench-"); err == nil {
+		err = b.writeScript()
+	}
+	if err != nil {
+		b.close()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *bench) close() {
+	_ = b.mockServer.Close()
+	if err := os.RemoveAll(b.dir); err != nil {
+		log.Print(err)
+	}
+}
+
+// nextID reserves ids for n requests and returns the first.
+func (b *bench) nextID(n uint64) uint64 {
+	b.lastID += n
+	return b.lastID - n + 1
+}
+
+// A starter provides a gateway that is ready for the scenario.
+type starter func(context.Context, scenario) (*gateway, error)
+
+// A sample is the outcome of one measurement.
+type sample struct {
+	micros float64 // of CPU time for a request, or for an event of an open stream
+	mib    float64
+}
+
+// A tally counts the requests that a gateway was sent.
+type tally struct {
+	completed int
+	cut       int // at most so many were under way when the load ended
+}
+
+// compare measures every scenario once a round. Within a round, scenarios with the same unit
+// share one measurement of nginx.
+func (b *bench) compare(ctx context.Context, chosen []scenario, name string, start starter) ([]row, error) {
+	rows := make([]row, len(chosen))
+	for round := range b.rounds {
+		log.Printf("round %d of %d", round+1, b.rounds)
+		units := make(map[string]sample)
+		for i, s := range chosen {
+			var err error
+			unit := s.unit()
+			if _, done := units[unit.String()]; !done {
+				if units[unit.String()], err = b.measure(ctx, unit, "nginx", b.startNginx); err != nil {
+					return nil, err
+				}
+			}
+			measured, err := b.measure(ctx, s, name, start)
+			if err != nil {
+				return nil, err
+			}
+			rows[i] = row{s, append(rows[i].nginx, units[unit.String()]), append(rows[i].gateway, measured)}
+		}
+	}
+	return rows, nil
+}
+
+func (b *bench) measure(ctx context.Context, s scenario, name string, start starter) (result sample, err error) {
+	g, err := start(ctx, s)
+	if err == nil {
+		result, err = b.measureRunning(ctx, g, s)
+		if g.server != nil {
+			err = g.server.stop(err)
+		}
+	}
+	if err != nil {
+		return sample{}, fmt.Errorf("%v on %s: %w", s, name, err)
+	}
+	log.Printf("  %-28v %-8s %8.1f µs %6.0f MiB", s, name, result.micros, result.mib)
+	return result, nil
+}
+
+func (b *bench) measureRunning(ctx context.Context, g *gateway, s scenario) (result sample, err error) {
+	c := b.call(g, s)
+	if _, err := b.try(ctx, c); err != nil {
+		return result, err
+	}
+	measure := b.measureRequests
+	if s.load == streams {
+		measure = b.measureStreams
+	}
+	result, sent, err := measure(ctx, g, c)
+	if err != nil || g.admin == nil {
+		return result, err
+	}
+	sent.completed++ // the first try
+	return result, g.admin.checkSpend(ctx, sent)
+}
+
+// measureRequests loads the gateway with wrk, and counts its CPU time until it has caught up.
+func (b *bench) measureRequests(ctx context.Context, g *gateway, c call) (result sample, sent tally, err error) {
+	before, err := cpuTime(g.pids)
+	if err != nil {
+		return result, sent, err
+	}
+	if err := b.profiled(ctx, g, func() (err error) {
+		sent, err = b.wrk(ctx, c)
+		return err
+	}); err != nil {
+		return result, sent, err
+	}
+	after, err := b.catchUp(ctx, g, c, &sent)
+	if err != nil {
+		return result, sent, err
+	}
+	result, err = g.sample(after-before, sent.completed)
+	return result, sent, err
+}
+
+func (g *gateway) sample(cpu time.Duration, count int) (sample, error) {
+	mib, err := peakMiB(g.pids)
+	return sample{micros: cpu.Seconds() * 1e6 / float64(count), mib: mib}, err
+}
+
+// profiled does the work, while Weir takes a CPU profile if one was asked for.
+func (b *bench) profiled(ctx context.Context, g *gateway, work func() error) error {
+	var group errgroup.Group
+	if b.profile != "" && g.admin != nil {
+		group.Go(func() error { return g.admin.profile(ctx, b.duration, b.profile) })
+	}
+	group.Go(work)
+	return group.Wait()
+}
+
+// catchUp waits for the gateway's deferred work and returns its CPU time. One last request shows
+// when Weir's log has everything.
+func (b *bench) catchUp(ctx context.Context, g *gateway, c call, sent *tally) (time.Duration, error) {
+	id, err := b.try(ctx, c)
+	if err == nil && g.admin != nil {
+		err = g.admin.awaitLogged(ctx, id)
+	}
+	if err != nil {
+		return 0, err
+	}
+	sent.completed++
+	return g.awaitQuiet(ctx, b.quiet)
+}
+
+// try sends one request, checks that the mock's answer comes back, and returns the request's id.
+func (b *bench) try(ctx context.Context, c call) (id string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	header, answer, err := fetch(ctx, http.MethodPost, c.url, c.header, b.corpus.fill(c.body, b.nextID(1)))
+	if err == nil && !bytes.Contains(answer, []byte(lastWord)) {
+		err = fmt.Errorf("this is not the mock's answer: %.1000s", answer)
+	}
+	return header.Get("X-Request-Id"), err
+}

@@ -1,0 +1,131 @@
+// Command bench measures the CPU time that Weir, with everything on, spends on a request, as a
+// multiple of what nginx spends in the same run. It needs Linux, two cores, taskset, nginx and wrk.
+//
+// The gateway has one core to itself; a mock provider and the load share another. Each measurement
+// has a fresh process, and counts its deferred work too. Rounds are interleaved and the table shows
+// medians.
+//
+// To measure another gateway, pin it to the gateway's core, point it at a fixed mock address, and
+// name the scenarios that it can serve:
+//
+//	go run ./bench -mock 127.0.0.1:9100 -url http://127.0.0.1:9000/v1 -pid 4711 \
+//		-header 'Authorization: Bearer key' -run chat-openai
+//
+// Its peak memory is then the highest since it started.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+type options struct {
+	run                   regexp.Regexp
+	rounds, streams       int
+	duration, quiet       time.Duration
+	gatewayCore, loadCore int
+	check                 bool
+	weir, profile         string
+	mock, model           string
+	other                 gateway
+}
+
+func main() {
+	log.SetFlags(0)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, parseFlags())
+	stop()
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func parseFlags() *options {
+	o := &options{other: gateway{header: http.Header{}}}
+	flag.TextVar(&o.run, "run", regexp.MustCompile(""), "measure only the scenarios that match this `regexp`")
+	flag.IntVar(&o.rounds, "rounds", 3, "measurements of each scenario")
+	flag.IntVar(&o.streams, "streams", 5000, "open streams in the streams scenario")
+	flag.DurationVar(&o.duration, "duration", 5*time.Second, "length of one measurement, in whole seconds")
+	flag.DurationVar(&o.quiet, "quiet", 300*time.Millisecond, "how long a gateway must idle to count as finished")
+	flag.IntVar(&o.gatewayCore, "gateway-core", 1, "the core for the gateway")
+	flag.IntVar(&o.loadCore, "load-core", 0, "the core for the load and the mock provider")
+	flag.BoolVar(&o.check, "check", false, "fail if a required target is missed")
+	flag.StringVar(&o.weir, "weir", "bin/weir", "`path` of the Weir binary")
+	flag.StringVar(&o.profile, "profile", "", "write a CPU profile of Weir's last measurement to this `file`")
+	flag.StringVar(&o.mock, "mock", "127.0.0.1:0", "`address` of the mock provider")
+	flag.StringVar(&o.model, "model", "bench-model", "the model to ask for")
+	flag.StringVar(&o.other.url, "url", "", "measure the running gateway at this base URL instead of Weir")
+	flag.Func("pid", "process `id` of that gateway; repeat for each of its processes", func(s string) error {
+		pid, err := strconv.Atoi(s)
+		o.other.pids = append(o.other.pids, pid)
+		return err
+	})
+	flag.Func("header", "a `'Name: value'` to send to that gateway; may be repeated", func(s string) error {
+		name, value, ok := strings.Cut(s, ":")
+		if !ok {
+			return errors.New("want 'Name: value'")
+		}
+		o.other.header.Add(name, strings.TrimSpace(value))
+		return nil
+	})
+	flag.Parse()
+	return o
+}
+
+func (o *options) validate() error {
+	switch {
+	case o.rounds < 1 || o.streams < 1 || o.quiet <= 0:
+		return errors.New("-rounds, -streams and -quiet must be positive")
+	case o.duration < time.Second || o.duration%time.Second != 0:
+		return errors.New("-duration must be whole seconds")
+	case (o.other.url == "") != (o.other.pids == nil):
+		return errors.New("-url and -pid go together")
+	case o.other.url != "" && o.profile != "":
+		return errors.New("-profile is for Weir only")
+	}
+	return nil
+}
+
+func run(ctx context.Context, o *options) error {
+	if err := o.validate(); err != nil {
+		return err
+	}
+	chosen := slices.DeleteFunc(scenarios(), func(s scenario) bool { return !o.run.MatchString(s.String()) })
+	if len(chosen) == 0 {
+		return fmt.Errorf("-run matches none of %v", scenarios())
+	}
+	if err := prepareSelf(ctx, o.loadCore); err != nil {
+		return err
+	}
+	b, err := newBench(o)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+
+	name, start := "Weir", b.startWeir
+	if o.other.url != "" {
+		name, start = "gateway", func(context.Context, scenario) (*gateway, error) { return &o.other, nil }
+	}
+	rows, err := b.compare(ctx, chosen, name, start)
+	if err != nil {
+		return err
+	}
+	fmt.Print(table(name, rows))
+	if o.check && slices.ContainsFunc(rows, row.missed) {
+		return errors.New("a required target was missed")
+	}
+	return nil
+}
