@@ -39,7 +39,7 @@ type Reply struct {
 	Splits []int
 }
 
-// BeforeContent, as [Reply.FaultAfter], puts the fault after a stream's opening events.
+// BeforeContent is the [Reply.FaultAfter] that puts the fault after a stream's opening events.
 const BeforeContent = -1
 
 // ToolCall is a call that the model makes.
