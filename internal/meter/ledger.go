@@ -78,11 +78,18 @@ func (s *state) spent(period string) *price.USD {
 	return &oldest.spent
 }
 
-// Restore sets what an account has spent in a period, from the records.
-func (l *Ledger) Restore(account, period string, spent price.USD) {
+func (s *state) book(day Day, cost price.USD) {
+	for _, period := range [...]Period{Daily, Monthly, Total} {
+		spent := s.spent(day.In(period))
+		*spent = min(*spent+cost, maxSpend)
+	}
+}
+
+// Restore books what the records say that an account spent on a day.
+func (l *Ledger) Restore(account string, day Day, spent price.USD) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	*l.state(account).spent(period) = spent
+	l.state(account).book(day, min(spent, maxSpend))
 }
 
 // Balance returns what an account has spent in its budget's period, and what calls in flight hold.
@@ -185,15 +192,12 @@ func (t *Ticket) Settle(cost price.USD, tokens int64) {
 		s := l.state(a.ID)
 		s.inFlight--
 		s.held -= c.Hold
-		for _, period := range c.Day.Periods() {
-			spent := s.spent(period)
-			*spent = min(*spent+cost, MaxSpend)
-		}
+		s.book(c.Day, cost)
 		if a.Rate != nil {
 			s.tokens.correct(c.At, a.Rate.window(), tokens-c.Tokens)
 		}
 	}
 }
 
-// MaxSpend is where sums of spend stop: far above any budget, and far from overflowing.
-const MaxSpend = 4e9 * price.Dollar
+// maxSpend is where sums of spend stop: far above any budget, and far from overflowing.
+const maxSpend = 4e9 * price.Dollar

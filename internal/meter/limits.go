@@ -89,10 +89,6 @@ func (d Day) In(p Period) string {
 	return string(Total)
 }
 
-// Periods names all the periods that d lies in. Spend is kept for each, so that changing a budget's
-// period loses nothing.
-func (d Day) Periods() [3]string { return [3]string{d.In(Daily), d.In(Monthly), d.In(Total)} }
-
 // End returns when the period that t lies in is over, or the zero time if never.
 func (p Period) End(t time.Time) time.Time {
 	year, month, day := t.Date()

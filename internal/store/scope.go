@@ -78,6 +78,7 @@ func (s Scope) confine(w Where) (string, []any) {
 type Query struct {
 	Select, From string
 	Where        Where
+	GroupBy      string
 	OrderBy      string
 	Limit        int
 }
@@ -86,6 +87,9 @@ type Query struct {
 func (s Scope) Each(ctx context.Context, q Query, fn func(Row) error) error {
 	where, args := s.confine(q.Where)
 	query := "SELECT " + q.Select + " FROM " + q.From + where
+	if q.GroupBy != "" {
+		query += " GROUP BY " + q.GroupBy
+	}
 	if q.OrderBy != "" {
 		query += " ORDER BY " + q.OrderBy
 	}

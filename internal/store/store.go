@@ -96,6 +96,21 @@ func (tx *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error
 	return result.RowsAffected()
 }
 
+// Try runs fn, and undoes what it did if it fails, so that the transaction can go on.
+func (tx *Tx) Try(ctx context.Context, fn func() error) error {
+	if _, err := tx.tx.ExecContext(ctx, "SAVEPOINT attempt"); err != nil {
+		return err
+	}
+	failure, end := fn(), "RELEASE SAVEPOINT attempt"
+	if failure != nil {
+		end = "ROLLBACK TO SAVEPOINT attempt"
+	}
+	if _, err := tx.tx.ExecContext(ctx, end); err != nil {
+		return err
+	}
+	return failure
+}
+
 // A Row copies the current row's columns into dest.
 type Row func(dest ...any) error
 

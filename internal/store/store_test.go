@@ -194,11 +194,11 @@ func bulkInserts(t *testing.T, db *store.DB) {
 	for i := range 100 {
 		values = append(values, "bulk", i, large[:len(large)*(i/80)+1-i/80])
 	}
-	insert := func(tx *store.Tx) error { return tx.Insert(ctx, "payloads", "entry_id, part, data", values...) }
+	insert := func(tx *store.Tx) error { return tx.Insert(ctx, "payloads", "entry_id, part, request", values...) }
 	check(db.Write(ctx, insert))
 	var rows, size int
 	check(db.Read(ctx, func(tx *store.Tx) error {
-		return tx.Scan(ctx, "SELECT COUNT(*), SUM(LENGTH(data)) FROM payloads", nil, &rows, &size)
+		return tx.Scan(ctx, "SELECT COUNT(*), SUM(LENGTH(request)) FROM payloads", nil, &rows, &size)
 	}))
 	if rows != 100 || size != 80+20*len(large) {
 		t.Errorf("%d rows of %d bytes", rows, size)

@@ -111,6 +111,18 @@ func (j *Journal) startSegment() error {
 	return nil
 }
 
+// End returns the position after the last record so far.
+func (j *Journal) End() (end Position) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for number, s := range j.segments {
+		if s.size > 0 {
+			end = max(end, at(number, s.size))
+		}
+	}
+	return end
+}
+
 // Sync puts all that was appended so far on the disk, without holding up appends.
 func (j *Journal) Sync() (err error) {
 	var files []*os.File

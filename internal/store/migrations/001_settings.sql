@@ -62,6 +62,32 @@ CREATE TABLE credentials (
 ) {options};
 CREATE INDEX credentials_by_tenant ON credentials (tenant_id, id);
 
+CREATE TABLE rules (
+  id         {id} PRIMARY KEY,
+  tenant_id  {id} NOT NULL,
+  gateway_id {id} NOT NULL,
+  doc        {json} NOT NULL
+) {options};
+CREATE INDEX rules_by_tenant ON rules (tenant_id);
+CREATE INDEX rules_by_gateway ON rules (gateway_id, id);
+
+CREATE TABLE profiles (
+  id         {id} PRIMARY KEY,
+  tenant_id  {id} NOT NULL,
+  gateway_id {id} NOT NULL,
+  name       {name} NOT NULL,
+  doc        {json} NOT NULL,
+  UNIQUE (gateway_id, name)
+) {options};
+CREATE INDEX profiles_by_tenant ON profiles (tenant_id);
+
+-- The operator's settings: one row, with an empty tenant.
+CREATE TABLE platform (
+  id        {id} PRIMARY KEY,
+  tenant_id {id} NOT NULL,
+  doc       {json} NOT NULL
+) {options};
+
 -- What the config file declared when it was last applied.
 CREATE TABLE declarations (
   id        {id} PRIMARY KEY,

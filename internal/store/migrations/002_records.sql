@@ -1,5 +1,5 @@
 -- The sealed text is in entry. The columns before it repeat what searches need.
--- Details name the caller and can be erased, with their salt, without breaking the chain.
+-- Details are encrypted, and can be erased without breaking the chain.
 CREATE TABLE request_log (
   id         {id} PRIMARY KEY,
   tenant_id  {id} NOT NULL,
@@ -22,7 +22,8 @@ CREATE INDEX request_log_by_gateway ON request_log (gateway_id, id);
 CREATE TABLE payloads (
   entry_id {id} NOT NULL,
   part     BIGINT NOT NULL,
-  data     {bytes} NOT NULL,
+  request  {bytes},
+  response {bytes},
   PRIMARY KEY (entry_id, part)
 ) {options};
 
@@ -40,15 +41,17 @@ CREATE TABLE journals (
   progress {json} NOT NULL
 ) {options};
 
--- Nano-dollars for each token, user, gateway and tenant, by day, by month and in total.
+-- Nano-dollars by caller and day. Every account's spend, in any period, is a sum of these rows.
 CREATE TABLE spend (
-  account_id {id} NOT NULL,
-  period     {id} NOT NULL,
+  day        {id} NOT NULL,
+  token_id   {id} NOT NULL,
+  user_id    {id} NOT NULL,
+  gateway_id {id} NOT NULL,
   tenant_id  {id} NOT NULL,
+  calls      BIGINT NOT NULL,
   spent      BIGINT NOT NULL,
-  PRIMARY KEY (account_id, period)
+  PRIMARY KEY (day, token_id, user_id, gateway_id)
 ) {options};
-CREATE INDEX spend_by_period ON spend (period);
 
 -- State that outlives a request: who owns a provider-side id, and signed reasoning.
 CREATE TABLE notes (

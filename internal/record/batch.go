@@ -1,0 +1,89 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/weir-gateway/weir/internal/seal"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// maxRowBytes keeps a row of payload within any server's packet limit.
+const maxRowBytes = 1 << 20
+
+// A batch is one transaction of the shipper.
+type batch struct {
+	*shipper
+	tx    *store.Tx
+	grown map[string]seal.Chain // the chains that it has added to
+}
+
+// insert seals the calls into their chains and stores them. The chains grow only if it succeeds.
+func (b *batch) insert(ctx context.Context, calls []*frame) error {
+	const columns = "id, tenant_id, gateway_id, token_id, user_id, provider, model, status, node_id, seq, entry, details, hash"
+	entries, payloads := make([]any, 0, 13*len(calls)), make([]any, 0, 4*len(calls))
+	grown := maps.Clone(b.grown)
+	for _, f := range calls {
+		if len(f.entry) == 0 {
+			continue
+		}
+		chain, ok := grown[f.tenant]
+		if !ok {
+			chain = b.chains[f.tenant]
+		}
+		chain.Append(f.entry)
+		grown[f.tenant] = chain
+		entries = append(entries, f.id, f.tenant, f.gateway, f.token, f.user, f.provider, f.model, f.status,
+			b.node, chain.Length, string(f.entry), f.details, chain.Head[:])
+		for part := 0; part*maxRowBytes < max(len(f.request), len(f.response)); part++ {
+			payloads = append(payloads, f.id, int64(part), piece(f.request, part), piece(f.response, part))
+		}
+	}
+	if err := b.tx.Insert(ctx, "request_log", columns, entries...); err != nil {
+		return err
+	}
+	if err := b.tx.Insert(ctx, "payloads", "entry_id, part, request, response", payloads...); err != nil {
+		return err
+	}
+	b.grown = grown
+	return nil
+}
+
+func piece(data []byte, i int) []byte {
+	return data[min(len(data), i*maxRowBytes):min(len(data), (i+1)*maxRowBytes)]
+}
+
+// insertSingly sets a call that the database refuses aside, in a file beside the journal.
+func (b *batch) insertSingly(ctx context.Context, calls []*frame) error {
+	for call := range slices.Chunk(calls, 1) {
+		err := b.tx.Try(ctx, func() error { return b.insert(ctx, call) })
+		if store.IsRefusal(err) {
+			name := filepath.Join(b.dir, call[0].id+".refused")
+			b.log.Error("the database refused a log entry; its cost is booked and the entry kept in a file", "file", name, "error", err)
+			err = os.WriteFile(name, call[0].append(nil), 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) saveProgress(ctx context.Context) error {
+	for tenant, chain := range b.grown {
+		err := b.tx.Upsert(ctx, "chains", "tenant_id, node_id", "length, head", "length = ?, head = ?",
+			tenant, b.node, chain.Length, chain.Head[:], chain.Length, chain.Head[:])
+		if err != nil {
+			return err
+		}
+	}
+	progress, err := json.Marshal(b.progress)
+	if err != nil {
+		return err
+	}
+	return b.tx.Upsert(ctx, "journals", "node_id", "progress", "progress = ?", b.node, string(progress), string(progress))
+}

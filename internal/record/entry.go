@@ -1,0 +1,114 @@
+// Package record keeps the request log. A call is written to the journal before it goes upstream,
+// and its outcome before the last byte goes back. A shipper moves finished calls into the database,
+// exactly once, where they form one hash chain for each tenant and node and add up to the spend.
+package record
+
+import (
+	"time"
+
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/record/journal"
+	"github.com/weir-gateway/weir/internal/seal"
+)
+
+// An Entry is the sealed part of a call's record. It holds no content and names people only by id.
+type Entry struct {
+	ID        string    `json:"id" doc:"Also the answer's X-Request-Id."`
+	Time      time.Time `json:"time"`
+	TenantID  string    `json:"tenant_id"`
+	GatewayID string    `json:"gateway_id"`
+	TokenID   string    `json:"token_id"`
+	UserID    string    `json:"user_id,omitempty"`
+
+	Endpoint       string `json:"endpoint"`
+	Stream         bool   `json:"stream"`
+	RequestedModel string `json:"requested_model,omitempty" doc:"If it is not the model that was called."`
+	RuleID         string `json:"rule_id,omitempty"`
+	Provider       string `json:"provider"`
+	Model          string `json:"model"`
+	Status         int    `json:"status" doc:"The true status, also of a stream that began with 200. 499 if the caller left."`
+	ErrorCode      string `json:"error_code"`
+
+	Usage
+	Attempts   []Attempt `json:"attempts" nullable:"false"`
+	Dropped    []string  `json:"dropped,omitempty" doc:"What translation left out without changing the meaning."`
+	DurationMS int64     `json:"duration_ms"`
+	FirstMS    int64     `json:"first_content_ms,omitempty" doc:"Until a stream's first content."`
+
+	Digests Digests `json:"digests"`
+}
+
+// Usage is what a call consumed, over all its attempts.
+type Usage struct {
+	InputTokens      int64 `json:"input_tokens" doc:"Excludes the two cache counts."`
+	OutputTokens     int64 `json:"output_tokens" doc:"Includes reasoning."`
+	CacheReadTokens  int64 `json:"cache_read_tokens"`
+	CacheWriteTokens int64 `json:"cache_write_tokens"`
+	ReasoningTokens  int64 `json:"reasoning_tokens,omitempty"`
+	WebSearches      int64 `json:"web_searches,omitempty"`
+	UsageEstimated   bool  `json:"usage_estimated" doc:"The provider gave no final count."`
+
+	CostUSD       *price.USD `json:"cost_usd" nullable:"true" doc:"Null if the model has no price."`
+	Unpriced      bool       `json:"unpriced,omitempty"`
+	CostCautious  bool       `json:"cost_cautious,omitempty" doc:"A cautious rate stood in for an unknown one."`
+	PriceVersion  string     `json:"price_version,omitempty"`
+	StatedCostUSD price.USD  `json:"stated_cost_usd,omitempty" doc:"What the provider itself says that the call cost."`
+}
+
+// Cost returns what the call counts against budgets.
+func (u *Usage) Cost() price.USD {
+	if u.CostUSD == nil {
+		return 0
+	}
+	return *u.CostUSD
+}
+
+// An Attempt is one call to a provider.
+type Attempt struct {
+	Provider          string `json:"provider"`
+	Model             string `json:"model"`
+	Zone              string `json:"zone"`
+	Status            int    `json:"status" doc:"0 if the provider never answered."`
+	Outcome           string `json:"outcome,omitempty"`
+	Error             string `json:"error,omitempty" doc:"Why the connection failed."`
+	CredentialID      string `json:"credential_id"`
+	CredentialVersion int    `json:"credential_version"`
+	Sandbox           bool   `json:"sandbox,omitempty" doc:"The key was not verified."`
+	ProviderRequestID string `json:"provider_request_id,omitempty"`
+	DurationMS        int64  `json:"duration_ms"`
+}
+
+// Digests stand in the chain for the parts of a record that can be erased.
+type Digests struct {
+	Details  seal.Hash `json:"details,omitzero"`
+	Request  seal.Hash `json:"request,omitzero"`
+	Response seal.Hash `json:"response,omitzero"`
+}
+
+// Details is what may identify the person behind a call.
+type Details struct {
+	ClientIP string            `json:"client_ip,omitempty"`
+	EndUser  string            `json:"end_user,omitempty" doc:"The user that the request's body names."`
+	Meta     map[string]string `json:"meta,omitempty" doc:"From the x-aig-meta-* headers."`
+}
+
+// Level is how much of a call is kept. Its cost always is.
+type Level int
+
+// The levels.
+const (
+	CostOnly Level = iota
+	WithoutPayloads
+	WithPayloads
+)
+
+// A Call is a record in the making.
+type Call struct {
+	Entry
+	Details Details
+	Day     meter.Day // that the cost is booked on
+	Level   Level
+
+	first journal.Position // of the frame that holds the request; zero before there is one
+}

@@ -1,0 +1,69 @@
+package record
+
+import (
+	"errors"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/seal"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+// A part is an erasable piece of a record: its details, request or response. Before encryption it
+// is a salt, one of these encodings, and the data.
+const (
+	plain      = 0
+	compressed = 1 // an S2 block
+)
+
+const (
+	partHeader    = len(seal.Salt{}) + 1
+	compressAbove = 1 << 10
+)
+
+// sealPart encrypts data onto the end of dst, and returns those bytes and the digest of data.
+// Empty data has neither.
+func sealPart(dst *buffer.Buffer, v *vault.Vault, entryID, name string, data []byte) ([]byte, seal.Hash) {
+	if len(data) == 0 {
+		return nil, seal.Hash{}
+	}
+	salt := seal.NewSalt()
+	part := buffer.Get(partHeader + s2.MaxEncodedLen(len(data)))
+	defer part.Release()
+	part.B = append(append(part.B, salt[:]...), plain)
+	if len(data) > compressAbove {
+		part.B[partHeader-1] = compressed
+		part.B = part.B[:partHeader+len(s2.Encode(part.B[partHeader:cap(part.B)], data))]
+	} else {
+		part.B = append(part.B, data...)
+	}
+	start := len(dst.B)
+	dst.B = v.Seal(dst.B, part.B, partLocation(entryID, name))
+	return dst.B[start:], seal.Digest(salt, data)
+}
+
+// openPart returns the data of a part, or nil if it was never kept or has been erased.
+func openPart(v *vault.Vault, entryID, name string, sealed []byte, digest seal.Hash) ([]byte, error) {
+	if len(sealed) == 0 {
+		return nil, nil
+	}
+	part, err := v.Unseal(sealed, partLocation(entryID, name))
+	if err != nil {
+		return nil, err
+	}
+	data := part[partHeader:]
+	if part[partHeader-1] == compressed {
+		if data, err = s2.Decode(nil, data); err != nil {
+			return nil, err
+		}
+	}
+	if seal.Digest(seal.Salt(part), data) != digest {
+		return nil, errors.New("it does not match the digest in its entry")
+	}
+	return data, nil
+}
+
+func partLocation(entryID, name string) []byte {
+	return append(append(append(make([]byte, 0, 64), name...), ':'), entryID...)
+}

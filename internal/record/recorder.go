@@ -1,0 +1,160 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/chore"
+	"github.com/weir-gateway/weir/internal/record/journal"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+const (
+	shipEvery = 200 * time.Millisecond
+	syncEvery = 500 * time.Millisecond
+)
+
+// A Recorder takes calls from any goroutine and sees them into the database.
+type Recorder struct {
+	vault   *vault.Vault
+	journal *journal.Journal
+	shipper *shipper
+	log     *slog.Logger
+
+	mu     sync.Mutex
+	parked []*Call // outcomes that the journal could not take yet
+}
+
+// Open opens the journal in dir, which no other process may use, and replays it. Calls that a crash
+// cut off are logged as they were last announced.
+func Open(ctx context.Context, dir string, db *store.DB, v *vault.Vault, log *slog.Logger) (*Recorder, error) {
+	node, err := nodeID(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &shipper{db: db, dir: dir, node: node, log: log}
+	if err := s.load(ctx); err != nil {
+		return nil, err
+	}
+	if s.journal, err = journal.Open(dir, s.progress.Reached); err != nil {
+		return nil, err
+	}
+	s.reader = s.journal.NewReader()
+	if err := s.replay(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("replay the journal: %w", err), s.journal.Close())
+	}
+	return &Recorder{vault: v, journal: s.journal, shipper: s, log: log}, nil
+}
+
+// nodeID names the journal in dir, and with it the chains that are written from it.
+func nodeID(dir string) (string, error) {
+	name := filepath.Join(dir, "node")
+	id, err := os.ReadFile(name)
+	if len(id) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return string(id), err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_SYNC, 0o600)
+	if err != nil {
+		return "", err
+	}
+	fresh := store.NewID()
+	_, err = file.WriteString(fresh)
+	return fresh, errors.Join(err, file.Close())
+}
+
+// Announce writes c as it is to be logged if the process dies now. Call it before each attempt;
+// only the first request is kept.
+func (r *Recorder) Announce(c *Call, request []byte) error { return r.write(c, false, request, nil) }
+
+// Finish writes the outcome of c. request counts only if c was never announced.
+func (r *Recorder) Finish(c *Call, request, response []byte) error {
+	return r.write(c, true, request, response)
+}
+
+// FinishLater keeps trying to write the outcome of an announced call, after Finish has failed.
+func (r *Recorder) FinishLater(c *Call) {
+	if c.first == 0 {
+		return // it never went upstream, and a full disk must not fill the memory too
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.parked = append(r.parked, new(*c))
+}
+
+func (r *Recorder) write(c *Call, final bool, request, response []byte) error {
+	f := frame{
+		final: final, first: c.first, status: int64(c.Status), cost: c.Cost(),
+		spender: spender{string(c.Day), c.TenantID, c.GatewayID, c.TokenID, c.UserID},
+	}
+	if c.Level > CostOnly {
+		parts := buffer.Get((len(request) + len(response)) / 2)
+		defer parts.Release()
+		if err := r.describe(&f, parts, c, request, response); err != nil {
+			return err
+		}
+	}
+	out := buffer.Get(journal.HeaderSize + f.size())
+	defer out.Release()
+	out.B = f.append(out.B[:journal.HeaderSize])
+	position, err := r.journal.Append(out.B)
+	if c.first == 0 {
+		c.first = position
+	}
+	return err
+}
+
+// describe adds the log entry to f, and the parts that c's level keeps, encrypted into parts.
+func (r *Recorder) describe(f *frame, parts *buffer.Buffer, c *Call, request, response []byte) (err error) {
+	if c.Level < WithPayloads {
+		request, response = nil, nil
+	}
+	if c.first == 0 {
+		details, err := json.Marshal(&c.Details)
+		if err != nil {
+			return err
+		}
+		f.details, c.Digests.Details = sealPart(parts, r.vault, c.ID, "details", details)
+		f.request, c.Digests.Request = sealPart(parts, r.vault, c.ID, "request", request)
+	}
+	f.response, c.Digests.Response = sealPart(parts, r.vault, c.ID, "response", response)
+	f.id, f.provider, f.model = c.ID, store.Clean(c.Provider), store.Clean(c.Model)
+	f.entry, err = json.Marshal(&c.Entry)
+	return err
+}
+
+// Run ships and syncs the journal until ctx ends.
+func (r *Recorder) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	wg.Go(func() { chore.Repeat(ctx, r.log, "sync the journal", syncEvery, r.sync) })
+	chore.Repeat(ctx, r.log, "ship the journal", shipEvery, r.flush)
+	wg.Wait()
+}
+
+func (r *Recorder) sync(context.Context) error { return r.journal.Sync() }
+
+func (r *Recorder) flush(ctx context.Context) error {
+	r.mu.Lock()
+	for len(r.parked) > 0 && r.Finish(r.parked[0], nil, nil) == nil {
+		r.parked = r.parked[1:]
+	}
+	r.mu.Unlock()
+	return r.shipper.ship(ctx)
+}
+
+// Close ships what is left, once Run has returned. What it cannot ship, the next start will.
+func (r *Recorder) Close(ctx context.Context) error {
+	return errors.Join(r.flush(ctx), r.journal.Close())
+}

@@ -1,0 +1,214 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/record/journal"
+	"github.com/weir-gateway/weir/internal/seal"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+const (
+	batchBytes    = 4 << 20
+	commitTimeout = time.Minute
+)
+
+// A shipper moves finished calls from the journal to the database. Its progress is committed with
+// each batch, which makes that happen exactly once.
+type shipper struct {
+	db      *store.DB
+	dir     string
+	node    string
+	journal *journal.Journal
+	reader  *journal.Reader
+	log     *slog.Logger
+
+	// These mirror the database, or run ahead of it while a batch is made. After a failure, which
+	// may hide a commit, stale is set and they are read again.
+	progress progress
+	chains   map[string]seal.Chain // by tenant
+	stale    bool
+}
+
+type progress struct {
+	Reached journal.Position `json:"reached"`
+	// Open maps the first frame of each call still in flight at Reached to its latest.
+	Open map[journal.Position]journal.Position `json:"open"`
+}
+
+func (s *shipper) load(ctx context.Context) error {
+	s.progress, s.chains = progress{Open: map[journal.Position]journal.Position{}}, map[string]seal.Chain{}
+	return s.db.Read(ctx, func(tx *store.Tx) error {
+		saved := []byte("{}")
+		if err := tx.Scan(ctx, "SELECT progress FROM journals WHERE node_id = ?", []any{s.node}, &saved); err != nil {
+			return err
+		}
+		if err := json.Unmarshal(saved, &s.progress); err != nil {
+			return err
+		}
+		return tx.Each(ctx, "SELECT tenant_id, length, head FROM chains WHERE node_id = ?", []any{s.node}, func(scan store.Row) error {
+			var tenant string
+			var chain seal.Chain
+			var head []byte
+			err := scan(&tenant, &chain.Length, &head)
+			copy(chain.Head[:], head)
+			s.chains[tenant] = chain
+			return err
+		})
+	})
+}
+
+// ship moves all that the journal holds now, and deletes the segments that are no longer needed.
+func (s *shipper) ship(ctx context.Context) error {
+	if s.stale {
+		if err := s.load(ctx); err != nil {
+			return err
+		}
+	}
+	s.stale = true
+	for end := s.journal.End(); s.progress.Reached < end; {
+		calls, err := s.nextBatch()
+		if err == nil {
+			err = s.commit(ctx, calls)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.stale = false
+	return s.trim()
+}
+
+func (s *shipper) trim() error {
+	needed := map[uint32]bool{}
+	for first, latest := range s.progress.Open {
+		needed[first.Segment()], needed[latest.Segment()] = true, true
+	}
+	return s.journal.Trim(s.progress.Reached, func(segment uint32) bool { return needed[segment] })
+}
+
+// nextBatch reads on, and returns the calls that have finished there.
+func (s *shipper) nextBatch() (calls []*frame, err error) {
+	records, next, err := s.reader.Read(s.progress.Reached, batchBytes)
+	if err = s.tolerate(err); err != nil {
+		return nil, err
+	}
+	started, fetched := map[journal.Position]*frame{}, 0
+	for _, record := range records {
+		// Requests from earlier batches are read back whole, so they count towards this one's size.
+		if fetched > 4*batchBytes {
+			next = record.Position
+			break
+		}
+		f, err := parseFrame(record.Data)
+		if err != nil {
+			return nil, err
+		}
+		if !f.final {
+			started[record.Position] = f
+			s.progress.Open[cmp.Or(f.first, record.Position)] = record.Position
+			continue
+		}
+		delete(s.progress.Open, f.first)
+		first := started[f.first]
+		if err := s.join(f, first); err != nil {
+			return nil, err
+		}
+		if calls = append(calls, f); first == nil {
+			fetched += len(f.request)
+		}
+	}
+	s.progress.Reached = next
+	return calls, nil
+}
+
+// join gives f the parts that its call's first frame holds, reading that unless it is given.
+func (s *shipper) join(f, first *frame) (err error) {
+	if first == nil && f.first != 0 {
+		first, err = s.frameAt(f.first)
+	}
+	if first != nil {
+		f.details, f.request = first.details, first.request
+	}
+	return err
+}
+
+// frameAt returns nil for a frame that was lost to damage.
+func (s *shipper) frameAt(p journal.Position) (*frame, error) {
+	data, err := s.reader.At(p)
+	if err != nil {
+		return nil, s.tolerate(err)
+	}
+	return parseFrame(data)
+}
+
+// tolerate reports damage and goes on, since waiting will not repair it.
+func (s *shipper) tolerate(err error) error {
+	if errors.Is(err, journal.ErrDamaged) {
+		s.log.Error("skipping part of the journal; after a power cut this is its last second", "error", err)
+		return nil
+	}
+	return err
+}
+
+// replay ships what an earlier process left, and then the calls that it never finished.
+func (s *shipper) replay(ctx context.Context) error {
+	if err := s.ship(ctx); err != nil || len(s.progress.Open) == 0 {
+		return err
+	}
+	s.log.Warn("logging calls that a crash interrupted", "calls", len(s.progress.Open))
+	for group := range slices.Chunk(slices.Sorted(maps.Keys(s.progress.Open)), 32) {
+		var calls []*frame
+		for _, first := range group {
+			f, err := s.frameAt(s.progress.Open[first])
+			if f != nil {
+				calls, err = append(calls, f), s.join(f, nil)
+			}
+			if err != nil {
+				return err
+			}
+			delete(s.progress.Open, first)
+		}
+		if err := s.commit(ctx, calls); err != nil {
+			return err
+		}
+	}
+	return s.trim()
+}
+
+// commit stores a batch. If the database refuses it, each call is tried alone, so that one never
+// costs another its record.
+func (s *shipper) commit(ctx context.Context, calls []*frame) error {
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+	defer cancel()
+	err := s.write(ctx, calls, (*batch).insert)
+	if store.IsRefusal(err) {
+		err = s.write(ctx, calls, (*batch).insertSingly)
+	}
+	return err
+}
+
+func (s *shipper) write(ctx context.Context, calls []*frame, insert func(*batch, context.Context, []*frame) error) error {
+	b := &batch{shipper: s, grown: map[string]seal.Chain{}}
+	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		b.tx = tx
+		if err := insert(b, ctx, calls); err != nil {
+			return err
+		}
+		if err := addSpend(ctx, tx, calls); err != nil {
+			return err
+		}
+		return b.saveProgress(ctx)
+	})
+	if err == nil {
+		maps.Copy(s.chains, b.grown)
+	}
+	return err
+}
