@@ -26,6 +26,21 @@ type Transport struct {
 	idle pool
 }
 
+// Transports keeps the two kinds of destination apart, so that a connection opened for the
+// operator is never reused for a tenant.
+type Transports struct {
+	Operator *Transport // for URLs from the config file
+	Tenant   *Transport // guarded
+}
+
+// For returns the transport for a URL that the operator did or did not supply.
+func (t Transports) For(operators bool) *Transport {
+	if operators {
+		return t.Operator
+	}
+	return t.Tenant
+}
+
 // A DialError is a failure before any byte of the request was sent.
 type DialError struct{ Err error }
 
@@ -62,8 +77,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// Client returns a client on t that follows no redirects, for libraries that want one.
-func (t *Transport) Client() *http.Client {
+// NewClient returns a client that follows no redirects, for libraries that want one.
+func NewClient(t http.RoundTripper) *http.Client {
 	return &http.Client{Transport: t, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 

@@ -39,7 +39,7 @@ func serve(t *testing.T, handler http.HandlerFunc) (*httptest.Server, *egress.Tr
 
 func post(ctx context.Context, transport *egress.Transport, url string, body []byte) (int, string, error) {
 	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-	resp, err := transport.Client().Do(req)
+	resp, err := egress.NewClient(transport).Do(req)
 	if err != nil {
 		return 0, "", err
 	}

@@ -1,0 +1,147 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/jwt"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+// An authorizer puts an account's key on a request. Each is built from the key alone: none of the
+// vendors' credential chains is used, so the host's own cloud identity is out of reach.
+type authorizer struct {
+	authorize func(req *http.Request, body []byte) error
+	// secrets returns what must be scrubbed from the provider's errors.
+	secrets func() []string
+}
+
+var (
+	headerSafe   = regexp.MustCompile(`^[\x21-\x7e]*$`)
+	awsAccessKey = regexp.MustCompile(`^A[KS]IA[A-Z0-9]{12,}(:|$)`)
+)
+
+func (a *Account) newAuthorizer(key vault.Secret, keyTransport http.RoundTripper) (authorizer, error) {
+	text := key.Reveal()
+	isJSON := strings.HasPrefix(text, "{")
+	switch {
+	case a.Vendor.Name == Vertex && isJSON:
+		return a.serviceAccount(text, keyTransport)
+	case a.Vendor.Name == Bedrock && (isJSON || awsAccessKey.MatchString(text)):
+		return a.awsSigner(text)
+	case text == "" && !a.Vendor.SelfHosted:
+		return authorizer{}, errors.New("is required")
+	case !headerSafe.MatchString(text):
+		return authorizer{}, errors.New("holds spaces or characters that no key has; paste the key alone")
+	}
+	name, value := a.Vendor.keyHeader, []string{text}
+	if name == "" {
+		name, value = "Authorization", []string{"Bearer " + text}
+	}
+	return authorizer{
+		authorize: func(req *http.Request, _ []byte) error {
+			if text != "" {
+				req.Header[name] = value
+			}
+			return nil
+		},
+		secrets: func() []string { return []string{text} },
+	}, nil
+}
+
+// awsSigner reads "ACCESS_KEY_ID:SECRET[:SESSION_TOKEN]", or the same as JSON.
+func (a *Account) awsSigner(text string) (authorizer, error) {
+	parts := append(strings.SplitN(text, ":", 3), "", "")
+	key := aws.Credentials{AccessKeyID: parts[0], SecretAccessKey: parts[1], SessionToken: parts[2]}
+	if strings.HasPrefix(text, "{") {
+		// AWS's tools write AccessKeyId, access_key_id and aws_access_key_id.
+		var fields map[string]any
+		_ = json.Unmarshal([]byte(text), &fields) // what is missing is reported below
+		named := map[string]string{}
+		for name, value := range fields {
+			named[strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "aws")], _ = value.(string)
+		}
+		key = aws.Credentials{AccessKeyID: named["accesskeyid"], SecretAccessKey: named["secretaccesskey"], SessionToken: named["sessiontoken"]}
+	}
+	region, signer := a.awsRegion(), v4.NewSigner()
+	switch {
+	case !key.HasKeys():
+		return authorizer{}, errors.New("must be a Bedrock API key, or ACCESS_KEY_ID:SECRET_ACCESS_KEY with :SESSION_TOKEN if there is one")
+	case region == "":
+		return authorizer{}, errors.New("is an AWS access key, which needs binding.region")
+	}
+	return authorizer{
+		authorize: func(req *http.Request, body []byte) error {
+			sum := sha256.Sum256(body)
+			return signer.SignHTTP(req.Context(), key, req, hex.EncodeToString(sum[:]), "bedrock", region, time.Now())
+		},
+		secrets: func() []string { return []string{key.SecretAccessKey, key.SessionToken} },
+	}, nil
+}
+
+// serviceAccount reads a Google key file. Other kinds of Google credential can name files and
+// commands on the host, so they are refused.
+func (a *Account) serviceAccount(text string, transport http.RoundTripper) (authorizer, error) {
+	var file struct {
+		Type         string `json:"type"`
+		ProjectID    string `json:"project_id"`
+		ClientEmail  string `json:"client_email"`
+		PrivateKeyID string `json:"private_key_id"`
+		PrivateKey   string `json:"private_key"`
+		TokenURI     string `json:"token_uri"`
+	}
+	if json.Unmarshal([]byte(text), &file) != nil || file.Type != "service_account" || !strings.Contains(file.PrivateKey, "PRIVATE KEY") {
+		return authorizer{}, errors.New("must be a service account's whole JSON key file, or an API key")
+	}
+	a.Binding.Project = cmp.Or(a.Binding.Project, file.ProjectID)
+	config := jwt.Config{
+		Email: file.ClientEmail, PrivateKey: []byte(file.PrivateKey), PrivateKeyID: file.PrivateKeyID,
+		TokenURL: cmp.Or(file.TokenURI, "https://oauth2.googleapis.com/token"),
+		Scopes:   []string{"https://www.googleapis.com/auth/cloud-platform"},
+	}
+	client := egress.NewClient(transport)
+	client.Timeout = 15 * time.Second
+	tokens := config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, client))
+	var latest atomic.Pointer[oauth2.Token]
+	latest.Store(new(oauth2.Token))
+	return authorizer{
+		authorize: func(req *http.Request, _ []byte) error {
+			token, err := tokens.Token()
+			if err != nil {
+				return tokenFailure(err)
+			}
+			latest.Store(token)
+			token.SetAuthHeader(req)
+			return nil
+		},
+		secrets: func() []string { return []string{latest.Load().AccessToken, file.PrivateKey} },
+	}, nil
+}
+
+// tokenFailure makes a refused service account look like any other refused key.
+func tokenFailure(err error) error {
+	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return &egress.DialError{Err: err}
+	}
+	failure := dialect.ReadFailure(refusal.Response.StatusCode, refusal.Body)
+	if failure.Raw = nil; failure.Status < http.StatusInternalServerError && failure.Status != http.StatusTooManyRequests {
+		failure.Status, failure.Message = http.StatusUnauthorized, "Google refused the service account: "+failure.Message
+	}
+	return failure
+}

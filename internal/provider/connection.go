@@ -1,0 +1,98 @@
+package provider
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/invalid"
+)
+
+// A Connection says where a key is used. It is fixed for each version of a credential.
+type Connection struct {
+	BaseURL string       `json:"base_url,omitempty" doc:"Replaces the provider's own base, version included."`
+	Binding Binding      `json:"binding,omitzero"`
+	Zone    string       `json:"zone,omitempty" doc:"Where calls are processed, such as eu, if that cannot be derived."`
+	API     dialect.Name `json:"api,omitempty" enum:"chat,responses" doc:"For OpenAI-compatible providers: use only this API."`
+}
+
+// A Binding is the part of a provider's account that a key belongs to. None of it is secret.
+type Binding struct {
+	Organization   string `json:"organization,omitempty"`
+	Project        string `json:"project,omitempty"`
+	KeyType        string `json:"key_type,omitempty"`
+	Workspace      string `json:"workspace,omitempty"`
+	Restrictions   string `json:"restrictions,omitempty"`
+	Deployment     string `json:"deployment,omitempty"`
+	DeploymentType string `json:"deployment_type,omitempty"`
+	APIVersion     string `json:"api_version,omitempty"`
+	Region         string `json:"region,omitempty"`
+	Subscription   string `json:"subscription,omitempty"`
+}
+
+var (
+	identifier = regexp.MustCompile(`^[\w.:-]{0,128}$`)
+	hostLabel  = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
+	awsRegion  = regexp.MustCompile(`\.([a-z]{2}(?:-[a-z]+)+-\d)\.`)
+)
+
+// Validate lists the mistakes in a connection to v.
+func (c *Connection) Validate(v *Vendor) (mistakes invalid.Fields) {
+	b := &c.Binding
+	// These end up in headers, paths and host names.
+	for _, field := range [][2]string{
+		{"organization", b.Organization}, {"project", b.Project}, {"workspace", b.Workspace},
+		{"deployment", b.Deployment}, {"api_version", b.APIVersion},
+	} {
+		mistakes.Check(identifier.MatchString(field[1]), "binding."+field[0], "may hold only letters, digits and . _ : -")
+	}
+	mistakes.Check(v.Name == Azure || hostLabel.MatchString(b.Region), "binding.region", "must be a region's id, such as eu-central-1 or europe-west4")
+	mistakes.Check(hostLabel.MatchString(c.Zone), "zone", "must be a short name in lower case, such as eu")
+	invalid.OneOf(&mistakes, "api", c.API, dialect.Chat, dialect.Responses)
+	mistakes.Check(c.API == "" || v.Dialect == dialect.Chat, "api", "applies only to OpenAI-compatible providers")
+
+	base := c.Base(v)
+	switch u, err := url.Parse(base); {
+	case base == "" && (v.Name == Bedrock || v.Name == Vertex):
+		mistakes.Add("binding.region", "is required for %s", v.Name)
+	case base == "":
+		mistakes.Add("base_url", "is required for %s", v.Name)
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		mistakes.Add("base_url", "must be a URL that starts with https://")
+	case u.User != nil || strings.ContainsAny(base, "?#"):
+		mistakes.Add("base_url", "must hold no password, query or fragment; the key goes in secret")
+	case strings.HasSuffix(base, "/chat/completions") || strings.HasSuffix(base, "/responses") || strings.HasSuffix(base, "/messages"):
+		mistakes.Add("base_url", "must end before the endpoint's own path, as in https://api.openai.com/v1")
+	}
+	return mistakes
+}
+
+// Base returns the URL that calls to v go to, or "" if the connection does not say.
+func (c *Connection) Base(v *Vendor) string {
+	base, region := strings.TrimRight(strings.TrimSpace(cmp.Or(c.BaseURL, v.BaseURL)), "/"), c.Binding.Region
+	switch {
+	case v.Name == Azure:
+		return strings.TrimSuffix(strings.TrimSuffix(base, "/openai/v1"), "/openai")
+	case base != "" || region == "":
+		return base
+	case v.Name == Bedrock:
+		return "https://bedrock-runtime." + region + ".amazonaws.com"
+	case v.Name != Vertex:
+		return ""
+	case region == "global":
+		return "https://aiplatform.googleapis.com/v1"
+	case region == "eu" || region == "us":
+		return "https://aiplatform." + region + ".rep.googleapis.com/v1"
+	}
+	return "https://" + region + "-aiplatform.googleapis.com/v1"
+}
+
+// awsRegion returns the region that Bedrock calls are signed for.
+func (c *Connection) awsRegion() string {
+	if match := awsRegion.FindStringSubmatch(c.BaseURL); match != nil && c.Binding.Region == "" {
+		return match[1]
+	}
+	return c.Binding.Region
+}

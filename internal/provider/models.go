@@ -1,0 +1,80 @@
+package provider
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+const (
+	maxListPages = 20
+	maxListBytes = 32 << 20
+)
+
+// Models reads the provider's whole model list, which costs nothing. A refusal is a scrubbed
+// [*dialect.Failure].
+func (a *Account) Models(ctx context.Context) (models []dialect.ModelInfo, err error) {
+	address, query := a.modelsURL()
+	for range maxListPages {
+		body, err := a.read(ctx, address+query)
+		if err != nil {
+			return nil, err
+		}
+		page, next := codecs[a.Vendor.Dialect].ReadModels(body)
+		if models = append(models, page...); next == "" {
+			break
+		}
+		query = "?" + next
+	}
+	return models, nil
+}
+
+func (a *Account) modelsURL() (address, query string) {
+	switch a.Vendor.Name {
+	case Anthropic:
+		query = "?limit=1000"
+	case Gemini:
+		query = "?pageSize=1000"
+	case Bedrock: // lists are on the control plane's host
+		return strings.Replace(a.base, "://bedrock-runtime.", "://bedrock.", 1) + "/foundation-models", ""
+	case Vertex:
+		root, _, _ := strings.Cut(a.base, "/projects/")
+		return strings.TrimSuffix(strings.TrimSuffix(root, "/v1"), "/v1beta1") + "/v1beta1/publishers/google/models", ""
+	}
+	return a.url("", "/models"), query
+}
+
+// read fetches a JSON document.
+func (a *Account) read(ctx context.Context, address string) (jsondoc.Value, error) {
+	resp, err := a.send(ctx, http.MethodGet, address, new(dialect.Outbound))
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return jsondoc.Value{}, a.ReadFailure(resp)
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxListBytes))
+	if err != nil {
+		return jsondoc.Value{}, err
+	}
+	v, err := jsondoc.Parse(body)
+	if err != nil {
+		return v, dialect.Broken("the provider's model list is not JSON; check the credential's base_url")
+	}
+	return v, nil
+}
+
+// CheckKey makes the free call that best shows whether the provider accepts the key.
+func (a *Account) CheckKey(ctx context.Context) (err error) {
+	if a.Vendor.Name == OpenRouter { // its model list needs no key
+		_, err = a.read(ctx, a.base+"/key")
+	} else {
+		_, err = a.Models(ctx)
+	}
+	return err
+}
