@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 )
 
 var converse = &dialect{

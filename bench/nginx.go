@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 )
 
-// With no master process, the one worker is the process that was started.
+// With no master process, the one worker is the process that was started. The default body
+// buffer would pass a large request on in small pieces, and make the unit nearly twice as lenient.
 const nginxConfig = `daemon off;
 master_process off;
 pid nginx.pid;
@@ -28,6 +29,7 @@ http {
 			proxy_set_header Connection "";
 			proxy_buffering off;
 			proxy_request_buffering off;
+			client_body_buffer_size 256k;
 		}
 	}
 }
