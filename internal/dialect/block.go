@@ -22,9 +22,10 @@ const (
 
 // A Block is one piece of an answer.
 type Block struct {
-	Kind   Kind
-	Closed bool // nothing more will be added
-	Custom bool // a tool call whose Text is free text
+	Kind    Kind
+	Closed  bool // nothing more will be added
+	Custom  bool // a tool call whose Text is free text
+	Builtin bool // a call to a Tool that is Builtin
 
 	// Text is the words, a tool call's arguments as a string, or media in base64.
 	Text      jsondoc.Text

@@ -30,6 +30,8 @@ type Caller interface {
 	Name() Name
 	// Inspect fills in what policy reads from a request's body, or returns an *Error.
 	Inspect(r *Request) error
+	// ReadPrompt reads an inspected request that is to be translated, and reports trouble in p.
+	ReadPrompt(p *Prompt, r *Request, t *Target)
 	// NewRenderer returns what writes a as the answer to r. It keeps nothing of r.
 	NewRenderer(r *Request, a *Answer) Renderer
 
@@ -42,6 +44,9 @@ type Caller interface {
 // A Provider is a dialect in which Weir calls models.
 type Provider interface {
 	Name() Name
+	// Rules says what t demands of a translated request, and WritePrompt writes one that obeys.
+	Rules(p *Prompt, t *Target) Rules
+	WritePrompt(out *Outbound, p *Prompt, t *Target)
 	// ReadAnswer reads a whole answer into a, and ReadEvent one event of a stream. Both copy what
 	// they keep, and report trouble in a.Failure.
 	ReadAnswer(a *Answer, body jsondoc.Value)

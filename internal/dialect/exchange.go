@@ -25,9 +25,13 @@ type Exchange struct {
 	stored    bool
 	limit     int
 
-	adopted int // blocks that have been made the caller's
-	notes   []Note
-	noted   int // of the answer's objects
+	aliases    aliases
+	adopted    int // blocks that have been made the caller's
+	vectorForm VectorForm
+	inputs     int // to embed
+
+	notes []Note
+	noted int // of the answer's objects
 	stream
 }
 
@@ -46,13 +50,27 @@ func NewExchange(c Caller, p Provider, r *Request, t Target, scratch []byte) (*E
 	}
 	x.framer, _ = p.(Framer)
 	x.renderer = c.NewRenderer(r, &x.Answer)
-	if !x.Native {
-		return nil, Unsupported("translation", "%s to %s", c.Name(), p.Name())
-	}
-	if err := x.forward(r, &t); err != nil {
+	if err := x.prepare(r, &t); err != nil {
 		return nil, err
 	}
 	return x, nil
+}
+
+func (x *Exchange) prepare(r *Request, t *Target) error {
+	if r.Operation == Embed {
+		_, asks := x.caller.(Embedder)
+		embedder, embeds := x.provider.(Embedder)
+		if !asks || !embeds {
+			return Unsupported("embeddings", "Weir has them only from the APIs of OpenAI and Gemini")
+		}
+		if x.Native = x.Native && embedder.ForwardsEmbedding(r, t); !x.Native {
+			return x.translateEmbedding(r, t)
+		}
+	}
+	if x.Native {
+		return x.forward(r, t)
+	}
+	return x.translate(r, t)
 }
 
 func (x *Exchange) forward(r *Request, t *Target) error {
@@ -92,8 +110,7 @@ func (x *Exchange) Whole(dst, body []byte) ([]byte, error) {
 	case x.operation == Count:
 		x.readCount(v)
 	case x.operation == Embed:
-		x.provider.(Embedder).ReadVectors(a, v)
-		a.Done = a.Failure == nil
+		dst = x.readVectors(dst, v)
 	default:
 		x.readAnswer(v)
 	}
@@ -102,6 +119,8 @@ func (x *Exchange) Whole(dst, body []byte) ([]byte, error) {
 		return dst, a.Failure
 	case x.Native:
 		return body, nil
+	case x.operation == Embed:
+		return dst, nil
 	case x.operation == Count:
 		return x.caller.AppendCount(dst, a.Tokens), nil
 	}
@@ -130,7 +149,15 @@ func (x *Exchange) finish() {
 		a.Failure = x.tooLarge()
 		return
 	}
+	if !x.Native && a.Stop == StopMalformed { // no other dialect can say so, and a retry may do better
+		a.Failure = Broken("the model wrote a tool call that the provider could not read")
+		return
+	}
 	a.finish()
+	x.adopt()
+	if noter, ok := x.renderer.(Noter); ok && !x.Native {
+		x.notes = noter.Notes()
+	}
 }
 
 func (x *Exchange) tooLarge() *Failure {

@@ -239,3 +239,13 @@ func ReadCacheMark(v jsondoc.Value) CacheMark {
 	}
 	return CacheShort
 }
+
+// Write writes the member cache_control, if there is a mark.
+func (m CacheMark) Write(w *jsondoc.Writer) {
+	switch m {
+	case CacheShort:
+		w.Literal(`"cache_control":{"type":"ephemeral"}`)
+	case CacheLong:
+		w.Literal(`"cache_control":{"type":"ephemeral","ttl":"1h"}`)
+	}
+}

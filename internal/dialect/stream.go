@@ -160,5 +160,5 @@ func (x *Exchange) render(dst []byte) []byte {
 	if x.relays() {
 		return dst
 	}
-	return x.advance(dst, x.renderer, &x.Answer, len(x.Answer.Blocks))
+	return x.advance(dst, x.renderer, &x.Answer, x.adopt())
 }

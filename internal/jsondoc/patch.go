@@ -40,8 +40,13 @@ func (p *Patch) Set(object Value, key string, raw []byte) {
 // Delete removes an object's member, if it is there.
 func (p *Patch) Delete(object Value, key string) {
 	if v := object.Get(key); v.Kind() != Missing {
-		p.edits = append(p.edits, edit{start: v.doc.nodes[v.at-1].start, end: v.node().end})
+		p.DeleteMember(v)
 	}
+}
+
+// DeleteMember removes the member whose value is v, without a search for it.
+func (p *Patch) DeleteMember(v Value) {
+	p.edits = append(p.edits, edit{start: v.doc.nodes[v.at-1].start, end: v.node().end})
 }
 
 // Remove takes an element out of its array.

@@ -42,8 +42,12 @@ func (w *Writer) Array() *Writer { return w.open('[') }
 func (w *Writer) EndArray() *Writer { return w.close(']') }
 
 // Key starts a member.
-func (w *Writer) Key(key string) *Writer {
-	w.Str(key)
+func (w *Writer) Key(key string) *Writer { return w.Str(key).colon() }
+
+// TextKey starts a member whose key comes from another document.
+func (w *Writer) TextKey(key Text) *Writer { return w.Text(key).colon() }
+
+func (w *Writer) colon() *Writer {
 	w.Buf, w.comma = append(w.Buf, ':'), false
 	return w
 }

@@ -36,9 +36,22 @@ var (
 		"model", "output_config", "output_format", "stop_sequences", "stream", "system", "temperature",
 		"thinking", "tool_choice", "tools", "top_k", "top_p",
 	}
-	// onlyAtAnthropic are fields whose loss would change the answer, or where it is made.
-	onlyAtAnthropic = []string{"container", "mcp_servers", "inference_geo"}
 )
+
+// knownBetas are the flags that bring no field which ReadPrompt does not know.
+var knownBetas = append([]string{
+	"advanced-tool-use", "extended-cache-ttl", "fast-mode", "files-api", "mid-conversation-tool-changes",
+	"oauth", "pdfs", "per-turn-control", "prompt-caching", "task-budgets", "thinking-token-count", "token-counting",
+}, vertexBetas...)
+
+// binding reports whether to lose a field would change the answer, or where it is made.
+func binding(key []byte, v jsondoc.Value) bool {
+	switch string(key) {
+	case "container", "mcp_servers", "compaction", "inference_geo":
+		return !v.Zero() && !v.Is("global")
+	}
+	return false
+}
 
 func undated(flag string) string {
 	return strings.TrimRight(flag[:max(0, len(flag)-len("2025-01-01"))], "-")
@@ -61,10 +74,10 @@ func forwardToVertex(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 	for key, v := range r.Body.Members() {
 		switch name := key.Str(); {
 		case slices.Contains(vertexFields, name):
-		case slices.Contains(onlyAtAnthropic, name) && !v.Zero():
+		case binding(key.Bytes(), v):
 			return dialect.Unsupported(name, "Vertex AI does not offer it")
 		default:
-			patch.Delete(r.Body, name)
+			patch.DeleteMember(v)
 			out.Dropped.Add(name)
 		}
 	}

@@ -27,7 +27,7 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 	for message := range r.Body.Get("messages").Items() {
 		mendMessage(out, patch, message)
 	}
-	out.Path = path(r, t)
+	out.Path = path(r.Operation, r.Stream, t)
 	if t.OnVertex() {
 		return forwardToVertex(out, patch, r, t)
 	}
@@ -39,15 +39,15 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 	return nil
 }
 
-func path(r *dialect.Request, t *dialect.Target) string {
+func path(operation dialect.Operation, stream bool, t *dialect.Target) string {
 	switch {
-	case !t.OnVertex() && r.Operation == dialect.Count:
+	case !t.OnVertex() && operation == dialect.Count:
 		return "/messages/count_tokens"
 	case !t.OnVertex():
 		return "/messages"
-	case r.Operation == dialect.Count:
+	case operation == dialect.Count:
 		return "/models/count-tokens:rawPredict"
-	case r.Stream:
+	case stream:
 		return "/models/" + url.PathEscape(t.Model) + ":streamRawPredict"
 	}
 	return "/models/" + url.PathEscape(t.Model) + ":rawPredict"

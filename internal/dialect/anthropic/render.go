@@ -8,19 +8,44 @@ import (
 )
 
 type renderer struct {
-	a     *dialect.Answer
-	index int64 // of the open block
+	a      *dialect.Answer
+	thinks bool  // the caller expects to see reasoning
+	index  int64 // of the open block
 }
 
 // NewRenderer returns what writes a as a message.
-func (Codec) NewRenderer(_ *dialect.Request, a *dialect.Answer) dialect.Renderer {
-	return &renderer{a: a}
+func (Codec) NewRenderer(r *dialect.Request, a *dialect.Answer) dialect.Renderer {
+	return &renderer{a: a, thinks: showsThinking(r.Body.Get("thinking"))}
 }
 
 func (r *renderer) native() bool { return r.a.Origin == dialect.Anthropic }
 
-// shows reports whether the dialect can express b.
-func (r *renderer) shows(b *dialect.Block) bool { return b.Kind != dialect.Opaque || r.native() }
+// shows reports whether b is written in its place.
+func (r *renderer) shows(b *dialect.Block) bool {
+	return (b.Kind != dialect.Opaque || r.native()) && !r.defers(b)
+}
+
+// defers reports whether b is only a signature that its provider can do without. Gemini puts one on
+// every text, where a caller that did not ask for thinking expects to find the text first.
+func (r *renderer) defers(b *dialect.Block) bool {
+	return b.Signature.Optional && len(b.Text) == 0 && !r.thinks
+}
+
+// deferred iterates over the signatures that end a turn of tool calls. Other turns lose them.
+func (r *renderer) deferred(yield func(*dialect.Block) bool) {
+	if r.a.Stop != dialect.StopToolUse {
+		return
+	}
+	for b := range r.a.Visible {
+		if !r.defers(b) {
+			continue
+		}
+		shown := *b
+		if shown.Signature.Optional = false; !yield(&shown) {
+			return
+		}
+	}
+}
 
 func (r *renderer) writeHead(w *jsondoc.Writer) {
 	w.Key("id").Str(r.a.IDOr("msg_")).Literal(`"type":"message","role":"assistant"`).Key("model").Str(r.a.Model)
@@ -34,6 +59,9 @@ func (r *renderer) Plain(dst []byte) []byte {
 		if r.shows(b) {
 			r.writeBlock(&w, b, true)
 		}
+	}
+	for b := range r.deferred {
+		r.writeBlock(&w, b, true)
 	}
 	r.writeStop(w.EndArray())
 	writeUsage(&w, &r.a.Usage)
@@ -184,6 +212,9 @@ func (r *renderer) Close(dst []byte, b *dialect.Block) []byte {
 }
 
 func (r *renderer) Finish(dst []byte) []byte {
+	for b := range r.deferred {
+		dst = r.Close(r.Open(dst, b), b)
+	}
 	w := dialect.BeginEvent(dst, "message_delta")
 	r.writeStop(w.Key("delta").Object())
 	writeUsage(w.EndObject(), &r.a.Usage)

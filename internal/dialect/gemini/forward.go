@@ -9,8 +9,8 @@ import (
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
-// unsigned is what Google has callers put in place of the signature of another model's call.
-const unsigned = `"skip_thought_signature_validator"`
+// substitute is what Google has callers put in place of the signature of another model's call.
+const substitute = "skip_thought_signature_validator"
 
 func modelPath(t *dialect.Target, method string) string {
 	return "/models/" + url.PathEscape(strings.TrimPrefix(t.Model, modelPrefix)) + ":" + method
@@ -20,15 +20,13 @@ func qualifiedModel(t *dialect.Target) string {
 	return modelPrefix + strings.TrimPrefix(t.Model, modelPrefix)
 }
 
-func method(r *dialect.Request) string {
+func method(operation dialect.Operation, stream bool) string {
 	switch {
-	case r.Operation == dialect.Count:
+	case operation == dialect.Count:
 		return "countTokens"
-	case r.Method == batchMethod:
-		return batchMethod
-	case r.Operation == dialect.Embed:
+	case operation == dialect.Embed:
 		return "embedContent"
-	case r.Stream:
+	case stream:
 		return "streamGenerateContent"
 	}
 	return "generateContent"
@@ -48,7 +46,9 @@ func encoding(r *dialect.Request) (name, value string) {
 // Forward passes a request on as it came, but for the model and what other providers left in its
 // history.
 func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
-	out.Path = modelPath(t, method(r))
+	if out.Path = modelPath(t, method(r.Operation, r.Stream)); r.Method == batchMethod {
+		out.Path = modelPath(t, batchMethod)
+	}
 	if name, value := encoding(r); value == "sse" && r.Stream || strings.HasPrefix(value, "json") {
 		out.Path += "?" + name + "=" + url.QueryEscape(value)
 	}
@@ -67,7 +67,7 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 
 // renameModel makes a model that the body repeats agree with the path.
 func renameModel(patch *jsondoc.Patch, request jsondoc.Value, r *dialect.Request, t *dialect.Target) {
-	if v := request.Get("model"); v.Present() && !slices.Contains(r.OtherModels, strings.TrimPrefix(v.Str(), modelPrefix)) {
+	if v := request.Get("model"); v.Present() && (r.OtherModels == nil || strings.TrimPrefix(v.Str(), modelPrefix) == r.Model) {
 		dialect.SetModel(patch, request, qualifiedModel(t))
 	}
 }
@@ -89,9 +89,9 @@ func forwardCount(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reques
 		patch.Replace(r.Body, append(inner.Append([]byte(`{"generateContentRequest":`), request), '}'))
 		return
 	}
-	for key := range request.Members() {
+	for key, v := range request.Members() {
 		if !slices.Contains(countedFields, string(camel(key))) {
-			inner.Delete(request, key.Str())
+			inner.DeleteMember(v)
 		}
 	}
 	patch.Replace(r.Body, inner.Append(nil, request))
@@ -104,7 +104,7 @@ func mendSignatures(out *dialect.Outbound, patch *jsondoc.Patch, request jsondoc
 	for content := range each(request.Get("contents")) {
 		for part := range each(content.Get("parts")) {
 			if _, signature := lookup(part, "thoughtSignature"); dialect.IsSeal(signature) {
-				patch.Replace(signature, []byte(unsigned))
+				patch.Replace(signature, jsondoc.Quote(substitute))
 				out.Dropped.Add(dialect.ForeignReasoning)
 			}
 		}

@@ -17,6 +17,9 @@ func (Codec) NewRenderer(r *dialect.Request, a *dialect.Answer) dialect.Renderer
 	return &renderer{a: a, wantsUsage: wantsUsage(r)}
 }
 
+// Notes keeps signed reasoning, as chat clients drop the members that they do not know.
+func (r *renderer) Notes() []dialect.Note { return r.a.ThoughtsNote() }
+
 func (r *renderer) writeHead(w *jsondoc.Writer, object string) {
 	w.Key("id").Str(r.a.IDOr("chatcmpl-")).Key("object").Str(object)
 	w.Key("created").Int(max(0, r.a.Created.Unix())).Key("model").Str(r.a.Model)

@@ -8,8 +8,8 @@ import (
 
 var callIDs = dialect.IDRule{Max: 64}
 
-func path(r *dialect.Request) string {
-	if r.Operation == dialect.Count {
+func path(operation dialect.Operation) string {
+	if operation == dialect.Count {
 		return "/responses/input_tokens"
 	}
 	return "/responses"
@@ -18,7 +18,7 @@ func path(r *dialect.Request) string {
 // Forward passes a request on as it came, but for the model and what other providers left in its
 // history.
 func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
-	out.Path, out.Header = path(r), openai.BetaHeader(r)
+	out.Path, out.Header = path(r.Operation), openai.BetaHeader(r)
 	dialect.SetModel(patch, r.Body, t.Model)
 	if isOurs(r.Body.Get("previous_response_id")) {
 		return dialect.Unsupported("previous_response_id", "another provider gave that answer; %s", remedy)

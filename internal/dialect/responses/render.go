@@ -144,8 +144,12 @@ func (r *renderer) writeItem(w *jsondoc.Writer, id string, blocks []dialect.Bloc
 			w.Optional("encrypted_content", r.signature(blocks))
 		}
 	case dialect.ToolCall:
+		if w.Key("status").Str(status).Key("call_id").Str(b.ID); b.Builtin {
+			dialect.WriteArguments(w.Literal(`"type":"tool_search_call","execution":"client"`).Key("arguments"), text)
+			break
+		}
 		names := namesOf(b)
-		w.Key("type").Str(names.part).Key("status").Str(status).Key("call_id").Str(b.ID).Key("name").Str(b.Name)
+		w.Key("type").Str(names.part).Key("name").Str(b.Name)
 		w.Optional("namespace", jsondoc.Escape(b.Namespace)).Key(names.key).Text(text)
 	case dialect.Media:
 		w.Literal(`"type":"image_generation_call"`).Key("status").Str(status)

@@ -74,6 +74,9 @@ func (r *renderer) partEvent(dst []byte, b *dialect.Block, done bool) []byte {
 }
 
 func (r *renderer) Delta(dst []byte, b *dialect.Block, text jsondoc.Text) []byte {
+	if b.Builtin {
+		return dst // its arguments come only with the item
+	}
 	return r.textEvent(dst, namesOf(b).delta, b, "delta", text)
 }
 
@@ -94,7 +97,7 @@ func (r *renderer) Close(dst []byte, b *dialect.Block) []byte {
 		writeAnnotation(w.Key("annotation_index").Int(int64(i)).Key("annotation"), c)
 		dst = dialect.EndEvent(&w)
 	}
-	if names := namesOf(b); len(b.Text) > 0 && b.Kind != dialect.Media && b.Kind != dialect.Opaque {
+	if names := namesOf(b); len(b.Text) > 0 && b.Kind != dialect.Media && b.Kind != dialect.Opaque && !b.Builtin {
 		dst = r.partEvent(r.textEvent(dst, names.done, b, names.key, b.Text), b, true)
 	}
 	if r.message = append(r.message, *b); isProse(b) {
