@@ -41,6 +41,14 @@ func (f *Fields) Range(path string, value *int64, least, most int64) {
 	f.Check(value == nil || least <= *value && *value <= most, path, "must be from %d to %d", least, most)
 }
 
+// OrDefault returns an optional setting. Such settings are pointers, so that zero stays a value.
+func OrDefault[T any](setting *T, fallback T) T {
+	if setting == nil {
+		return fallback
+	}
+	return *setting
+}
+
 // OneOf notes a mistake unless value is among the allowed. An empty value stands for the default.
 func OneOf[S ~string](f *Fields, path string, value S, allowed ...S) {
 	if value == "" || slices.Contains(allowed, value) {

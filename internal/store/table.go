@@ -22,9 +22,12 @@ type Meta struct {
 func (m *Meta) Metadata() *Meta { return m }
 
 // CheckEditable refuses an ordinary edit of an object that the config file declares, since the
-// file would no longer say what is true. Revoking, rotating and deleting a user do not ask.
+// file would no longer say what is true. Revoking, rotating and deleting a user do not ask. What the
+// file itself edits becomes its own.
 func (m *Meta) CheckEditable(s Scope) error {
-	if m.ManagedBy == ConfigFile && s.actor != ConfigFile {
+	if s.actor == ConfigFile {
+		m.ManagedBy = ConfigFile
+	} else if m.ManagedBy == ConfigFile {
 		return Conflict("the config file declares this object; change it there")
 	}
 	return nil
@@ -155,6 +158,16 @@ func (t *Table[T, P]) Update(ctx context.Context, s Scope, id, action string, ed
 		return t.changed(ctx, s, action, m, before, after)
 	})
 	return object, err
+}
+
+// Edit is Update for an ordinary change of settings, which an object of the config file refuses.
+func (t *Table[T, P]) Edit(ctx context.Context, s Scope, id string, edit func(Scope, P) error) (P, error) {
+	return t.Update(ctx, s, id, "update", func(s Scope, object P) error {
+		if err := object.Metadata().CheckEditable(s); err != nil {
+			return err
+		}
+		return edit(s, object)
+	})
 }
 
 // Delete removes the object with this id.

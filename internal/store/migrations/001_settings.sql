@@ -57,10 +57,12 @@ CREATE TABLE credentials (
   provider   {id} NOT NULL,
   alias      {id} NOT NULL,
   secrets    {json} NOT NULL,
+  due        BIGINT NOT NULL,
   doc        {json} NOT NULL,
   UNIQUE (gateway_id, provider, alias)
 ) {options};
 CREATE INDEX credentials_by_tenant ON credentials (tenant_id, id);
+CREATE INDEX credentials_by_due ON credentials (due);
 
 CREATE TABLE rules (
   id         {id} PRIMARY KEY,
