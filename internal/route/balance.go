@@ -1,0 +1,131 @@
+package route
+
+import (
+	"cmp"
+	"hash/maphash"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/weir-gateway/weir/internal/invalid"
+)
+
+// Balance spreads calls over targets. Those not chosen are the first fallbacks.
+type Balance struct {
+	Strategy string     `json:"strategy,omitempty" enum:"weighted,weighted_random,round_robin" doc:"weighted, also written weighted_random, is the default. Both strategies respect the weights."`
+	Targets  []Weighted `json:"targets" required:"true"`
+	Sticky   *Sticky    `json:"sticky,omitempty"`
+}
+
+// Weighted is a candidate with its share of the calls.
+type Weighted struct {
+	Candidate
+	Weight *int64 `json:"weight,omitempty" doc:"1 by default. A target of weight 0 is only a fallback."`
+}
+
+// Sticky keeps calls that share a value on one target, which suits providers' prompt caches.
+type Sticky struct {
+	Field string `json:"field" required:"true" doc:"header:{name}, meta:{key}, token, or user for the end user that the body names."`
+	TTL   *int64 `json:"ttl,omitempty" doc:"Seconds since the last such call; 3600 by default."`
+}
+
+func (b *Balance) validate() (mistakes invalid.Fields) {
+	invalid.OneOf(&mistakes, "strategy", b.Strategy, "weighted", "weighted_random", "round_robin")
+	mistakes.Check(0 < len(b.Targets) && len(b.Targets) <= maxCandidates, "targets", "needs 1 to %d entries", maxCandidates)
+	for i, t := range b.Targets {
+		path := invalid.Index("targets", i)
+		mistakes.Nest(path, t.validate(true))
+		mistakes.Range(path+".weight", t.Weight, 0, 1e6)
+	}
+	if s := b.Sticky; s != nil {
+		known := s.Field == "token" || s.Field == "user" || conditionField.MatchString(s.Field) && headerOf(s.Field) != ""
+		mistakes.Check(known, "sticky.field", "must be header:{name}, meta:{key}, token or user")
+		mistakes.Range("sticky.ttl", s.TTL, 1, 30*24*60*60)
+	}
+	return mistakes
+}
+
+// A session is the calls that share a sticky value under one rule.
+type session struct {
+	rule  string
+	value uint64 // a hash, so that a long header takes no memory; a collision only shares a target
+}
+
+type affinity struct {
+	candidate Candidate
+	ttl       time.Duration
+}
+
+// maxSessions bounds the memory of stickiness. A session that is forgotten is balanced anew.
+const maxSessions = 100_000
+
+func newSessions() *otter.Cache[session, affinity] {
+	return otter.Must(&otter.Options[session, affinity]{
+		MaximumSize:      maxSessions,
+		ExpiryCalculator: otter.ExpiryAccessingFunc(func(e otter.Entry[session, affinity]) time.Duration { return e.Value.ttl }),
+	})
+}
+
+var sessionSeed = maphash.MakeSeed()
+
+// balance moves the target that is to take the call to the front. targets are those of r's balance.
+func (rt *Router) balance(r *rule, ask *Ask, targets []Target) {
+	b := r.Actions.LoadBalance
+	var chosen int
+	if value := b.Sticky.value(ask); value == "" || ask.DryRun {
+		chosen = rt.draw(r, ask, targets)
+	} else {
+		rt.sessions.Compute(session{r.ID, maphash.String(sessionSeed, value)}, func(a affinity, _ bool) (affinity, otter.ComputeOp) {
+			chosen = slices.IndexFunc(b.Targets, func(t Weighted) bool { return t.Candidate == a.candidate })
+			if chosen < 0 || !rt.available(ask, &targets[chosen]) {
+				chosen = rt.draw(r, ask, targets)
+			}
+			return affinity{b.Targets[chosen].Candidate, time.Duration(invalid.OrDefault(b.Sticky.TTL, 3600)) * time.Second}, otter.WriteOp
+		})
+	}
+	first := targets[chosen]
+	copy(targets[1:], targets[:chosen])
+	targets[0] = first
+}
+
+// draw chooses by weight among the targets that could take the call now.
+func (rt *Router) draw(r *rule, ask *Ask, targets []Target) int {
+	b := r.Actions.LoadBalance
+	weights, total := make([]uint64, len(targets)), uint64(0)
+	for i := range targets {
+		if rt.available(ask, &targets[i]) {
+			weights[i] = uint64(invalid.OrDefault(b.Targets[i].Weight, 1))
+			total += weights[i]
+		}
+	}
+	n := rand.Uint64()
+	if b.Strategy == "round_robin" && !ask.DryRun {
+		n = r.turn.Add(1) - 1
+	}
+	n %= cmp.Or(total, 1)
+	for i, weight := range weights {
+		if n < weight {
+			return i
+		}
+		n -= weight
+	}
+	return 0
+}
+
+func (rt *Router) available(ask *Ask, t *Target) bool {
+	return t.Refusal == nil && rt.Breakers.wouldAllow(ask.Table.circuit(t.Key), ask.Now)
+}
+
+func (s *Sticky) value(ask *Ask) string {
+	switch {
+	case s == nil:
+		return ""
+	case s.Field == "token":
+		return ask.TokenID
+	case s.Field == "user":
+		return ask.Request.EndUser
+	}
+	return ask.Request.Header.Get(headerOf(s.Field))
+}

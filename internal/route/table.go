@@ -1,0 +1,69 @@
+package route
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/provider"
+)
+
+// Sources is what a gateway's routing is compiled from.
+type Sources struct {
+	GatewayID  string
+	TenantSlug string
+	Spillover  bool // the tenant may fall back to the operator's keys
+	Policy     *Policy
+	Keys       []*credential.Key
+	Rules      []*Rule
+	Profiles   []*Profile
+}
+
+// A Table is a gateway's compiled routing. It is safe for concurrent use.
+type Table struct {
+	Sources
+	rules    *ruleSet
+	profiles map[string]*Profile
+}
+
+// NewTable compiles settings that have been validated.
+func NewTable(s Sources) *Table {
+	t := &Table{Sources: s, rules: newRuleSet(s.Rules)}
+	if len(s.Profiles) > 0 {
+		t.profiles = map[string]*Profile{}
+	}
+	for _, p := range s.Profiles {
+		t.profiles[p.Name] = p
+	}
+	// Default keys first, which is the order in which profiles try them.
+	slices.SortStableFunc(t.Keys, func(a, b *credential.Key) int {
+		return strings.Compare(aliasOrder(a), aliasOrder(b))
+	})
+	return t
+}
+
+func aliasOrder(k *credential.Key) string {
+	if k.Alias == credential.DefaultAlias {
+		return ""
+	}
+	return k.Alias
+}
+
+// ProfileNames returns the names of the gateway's profiles, sorted.
+func (t *Table) ProfileNames() []string { return slices.Sorted(maps.Keys(t.profiles)) }
+
+// Reachable returns the gateway's own keys, and then those of the operator's that it may use.
+func (t *Table) Reachable(shared []*credential.Key) []*credential.Key {
+	keys := slices.Clip(t.Keys)
+	for _, k := range shared {
+		if k.Serves(t.TenantSlug) && k.State != credential.Revoked && (k.Provider == provider.Hosted || t.Spillover) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
+func (t *Table) circuit(k *credential.Key) Circuit {
+	return Circuit{circuitID{t.GatewayID, k.ID}, &t.Policy.CircuitBreaker}
+}
