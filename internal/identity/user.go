@@ -56,14 +56,27 @@ type User struct {
 	UserSpec
 }
 
-// Users is the table of users. Deleting one ends the tokens that are bound to it.
+// Users is the table of users.
 var Users = store.Table[User, *User]{
 	Name: "users", Kind: "user", Unique: "e-mail address",
 	Columns: []string{"email"}, Fields: func(u *User) []any { return []any{&u.Email} },
 }
 
-// Set gives u new settings.
-func (u *User) Set(spec UserSpec) error {
+// CreateUser adds a user to a tenant.
+func CreateUser(ctx context.Context, s store.Scope, tenant store.Meta, spec UserSpec) (*User, error) {
+	u := &User{Meta: store.Meta{TenantID: tenant.ID}}
+	if err := u.set(spec); err != nil {
+		return nil, err
+	}
+	return u, Users.Insert(ctx, s, u)
+}
+
+// UpdateUser replaces a user's settings.
+func UpdateUser(ctx context.Context, s store.Scope, id string, spec UserSpec) (*User, error) {
+	return Users.Edit(ctx, s, id, func(_ store.Scope, u *User) error { return u.set(spec) })
+}
+
+func (u *User) set(spec UserSpec) error {
 	if err := spec.Validate().Err(); err != nil {
 		return err
 	}

@@ -1,0 +1,112 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/identity"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/tenancy"
+)
+
+// settings is what the store holds about some tenants. All was validated when it was saved.
+type settings struct {
+	tenants  []*tenancy.Tenant
+	users    map[string][]*identity.User   // by tenant
+	gateways map[string][]*tenancy.Gateway // by tenant
+	tokens   map[string][]*tenancy.Token   // by gateway, as are the rest
+	keys     map[string][]*credential.Key
+	rules    map[string][]*route.Rule
+	profiles map[string][]*route.Profile
+}
+
+func (src *Source) load(ctx context.Context, s store.Scope) (*settings, error) {
+	var errs [7]error
+	var credentials map[string][]*credential.Credential
+	c := &settings{keys: map[string][]*credential.Key{}}
+	c.tenants, errs[0] = tenancy.Tenants.All(ctx, s, store.Where{})
+	c.users, errs[1] = group(ctx, s, &identity.Users, func(u *identity.User) string { return u.TenantID })
+	c.gateways, errs[2] = group(ctx, s, &tenancy.Gateways, func(g *tenancy.Gateway) string { return g.TenantID })
+	c.tokens, errs[3] = group(ctx, s, &tenancy.Tokens, func(t *tenancy.Token) string { return t.GatewayID })
+	c.rules, errs[4] = group(ctx, s, &route.Rules, func(r *route.Rule) string { return r.GatewayID })
+	c.profiles, errs[5] = group(ctx, s, &route.Profiles, func(p *route.Profile) string { return p.GatewayID })
+	credentials, errs[6] = group(ctx, s, &credential.Credentials, func(c *credential.Credential) string { return c.GatewayID })
+	for gateway, list := range credentials {
+		for _, stored := range list {
+			key, err := src.credentials.Key(stored)
+			if err != nil { // it refuses its own calls, and must not hold up anyone else's settings
+				src.log.Error("cannot use a credential", "credential", stored.ID, "error", err)
+			}
+			c.keys[gateway] = append(c.keys[gateway], key)
+		}
+	}
+	return c, cmp.Or(errs[:]...)
+}
+
+func group[T any, P store.Object[T]](ctx context.Context, s store.Scope, table *store.Table[T, P], by func(P) string) (map[string][]P, error) {
+	objects, err := table.All(ctx, s, store.Where{})
+	if err != nil {
+		return nil, err
+	}
+	groups := map[string][]P{}
+	for _, object := range objects {
+		groups[by(object)] = append(groups[by(object)], object)
+	}
+	return groups, nil
+}
+
+func (c *settings) compile(prices *price.List) (tenants []*Tenant) {
+	zones := map[string]*time.Location{}
+	for _, stored := range c.tenants {
+		if zones[stored.TimeZone] == nil {
+			zone, _ := time.LoadLocation(stored.TimeZone)
+			zones[stored.TimeZone] = cmp.Or(zone, time.UTC)
+		}
+		t := &Tenant{Tenant: stored, Zone: zones[stored.TimeZone], Prices: prices.With(stored.Prices), accounts: map[string]*meter.Account{}}
+		t.addAccount("tenant", t.ID, t.Budget, nil)
+		users := map[string]*identity.User{}
+		for _, u := range c.users[t.ID] {
+			users[u.ID] = u
+			t.addAccount("user", u.ID, u.Budget, nil)
+		}
+		for _, g := range c.gateways[t.ID] {
+			t.gateways = append(t.gateways, c.compileGateway(t, g, users))
+		}
+		tenants = append(tenants, t)
+	}
+	return tenants
+}
+
+func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[string]*identity.User) *Gateway {
+	g := &Gateway{Gateway: stored, Tenant: t, tokens: make(map[[sha256.Size]byte]*Token, len(c.tokens[stored.ID]))}
+	g.Routes = route.NewTable(route.Sources{
+		GatewayID: g.ID, TenantSlug: t.Slug, Spillover: t.AllowSpillover, Policy: &g.Config.Policy,
+		Keys: c.keys[g.ID], Rules: c.rules[g.ID], Profiles: c.profiles[g.ID],
+	})
+	for _, text := range g.Config.IPAllowlist {
+		network, _ := egress.ParseRange(text) // an invalid range contains nothing
+		g.networks = append(g.networks, network)
+	}
+	account := t.addAccount("gateway", g.ID, g.Config.Budget, g.Config.RateLimit)
+	for _, stored := range c.tokens[g.ID] {
+		token := &Token{Token: stored, User: users[stored.UserID]}
+		token.Accounts = []*meter.Account{t.addAccount("token", token.ID, token.Budget, token.RateLimit), account, t.accounts[t.ID]}
+		if token.User != nil {
+			token.Accounts = append(token.Accounts, t.accounts[token.UserID])
+		}
+		g.tokens[stored.Hash()] = token
+	}
+	return g
+}
+
+func (t *Tenant) addAccount(kind, id string, budget meter.Budget, rate *meter.RateLimit) *meter.Account {
+	t.accounts[id] = &meter.Account{Kind: kind, ID: id, Budget: budget, Rate: rate}
+	return t.accounts[id]
+}

@@ -1,0 +1,101 @@
+// Package snapshot compiles the stored settings into what a request reads, so that no request
+// touches the database. A snapshot never changes; a new one shares every tenant that has not.
+package snapshot
+
+import (
+	"crypto/sha256"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/identity"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/tenancy"
+)
+
+// A Snapshot is all settings at one revision.
+type Snapshot struct {
+	Shared []*credential.Key // the operator's keys
+	Prices *price.List       // the catalogue with the operator's prices
+
+	revision      int64
+	priceRevision int64
+	bySlug, byID  map[string]*Tenant
+}
+
+// A Tenant is a compiled tenant.
+type Tenant struct {
+	*tenancy.Tenant
+	Revision int64 // of the snapshot that it was compiled for, which rises with any change within it
+	Zone     *time.Location
+	Prices   *price.List // for its own keys
+
+	accounts map[string]*meter.Account // its own, and those of its gateways, users and tokens
+	gateways []*Gateway
+}
+
+// A Gateway is a compiled gateway.
+type Gateway struct {
+	*tenancy.Gateway
+	Tenant *Tenant
+	Routes *route.Table
+
+	networks []netip.Prefix
+	tokens   map[[sha256.Size]byte]*Token
+}
+
+// A Token is a compiled token.
+type Token struct {
+	*tenancy.Token
+	User     *identity.User // nil if it is bound to none
+	Accounts []*meter.Account
+}
+
+// Tenant returns the tenant with this id, or nil.
+func (s *Snapshot) Tenant(id string) *Tenant { return s.byID[id] }
+
+// Gateway returns the gateway that a URL names, or nil.
+func (s *Snapshot) Gateway(tenantSlug, gatewaySlug string) *Gateway {
+	return s.bySlug[tenantSlug].find(func(g *Gateway) bool { return g.Slug == gatewaySlug })
+}
+
+// Gateway returns the tenant's gateway with this id, or nil. t may be nil.
+func (t *Tenant) Gateway(id string) *Gateway {
+	return t.find(func(g *Gateway) bool { return g.ID == id })
+}
+
+func (t *Tenant) find(match func(*Gateway) bool) *Gateway {
+	if t != nil {
+		if i := slices.IndexFunc(t.gateways, match); i >= 0 {
+			return t.gateways[i]
+		}
+	}
+	return nil
+}
+
+// Account returns the account of the tenant itself, or of its gateway, user or token with this id.
+func (t *Tenant) Account(id string) *meter.Account { return t.accounts[id] }
+
+// HasToken reports whether any of the tenant's gateways has a token with this hash.
+func (t *Tenant) HasToken(hash [sha256.Size]byte) bool {
+	return t.find(func(g *Gateway) bool { return g.tokens[hash] != nil }) != nil
+}
+
+// Token returns the gateway's token with this hash, or nil.
+func (g *Gateway) Token(hash [sha256.Size]byte) *Token { return g.tokens[hash] }
+
+// Admits reports whether the gateway may be called from addr.
+func (g *Gateway) Admits(addr netip.Addr) bool {
+	return g.Config.IPAllowlist == nil || slices.ContainsFunc(g.networks, func(p netip.Prefix) bool { return p.Contains(addr) })
+}
+
+// PricesFor returns the prices of calls made with k. A tenant cannot price the operator's keys.
+func (s *Snapshot) PricesFor(t *Tenant, k *credential.Key) *price.List {
+	if k.Shared {
+		return s.Prices
+	}
+	return t.Prices
+}

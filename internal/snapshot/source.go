@@ -1,0 +1,109 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/chore"
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/tenancy"
+)
+
+// pollEvery bounds how long a change made by another node takes to arrive.
+const pollEvery = time.Second
+
+// A Source keeps the current snapshot.
+type Source struct {
+	db          *store.DB
+	credentials *credential.Service
+	log         *slog.Logger
+
+	refreshing sync.Mutex
+	current    atomic.Pointer[Snapshot]
+}
+
+// NewSource compiles the first snapshot. Changes made through db are in effect when they return.
+func NewSource(ctx context.Context, db *store.DB, credentials *credential.Service, log *slog.Logger) (*Source, error) {
+	src := &Source{db: db, credentials: credentials, log: log}
+	src.current.Store(empty())
+	db.Watch(func(ctx context.Context) { _ = src.refresh(ctx) }) // Run tries again, and reports
+	return src, src.refresh(ctx)
+}
+
+func empty() *Snapshot {
+	return &Snapshot{Prices: price.Builtin(), bySlug: map[string]*Tenant{}, byID: map[string]*Tenant{}}
+}
+
+// Current returns the latest snapshot.
+func (src *Source) Current() *Snapshot { return src.current.Load() }
+
+// Run follows the database until ctx ends. While that is out of reach, the last snapshot stays.
+func (src *Source) Run(ctx context.Context) {
+	chore.Repeat(ctx, src.log, "read the settings", pollEvery, src.refresh)
+}
+
+// errPricesChanged asks for all tenants to be compiled again, as theirs lie over the operator's.
+var errPricesChanged = errors.New("the operator's prices changed")
+
+func (src *Source) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	src.refreshing.Lock()
+	defer src.refreshing.Unlock()
+	next, err := src.advance(ctx, src.Current())
+	if errors.Is(err, errPricesChanged) {
+		next, err = src.advance(ctx, empty())
+	}
+	if err == nil {
+		src.current.Store(next)
+	}
+	return err
+}
+
+// advance returns old with the tenants that have changed since compiled anew.
+func (src *Source) advance(ctx context.Context, old *Snapshot) (_ *Snapshot, err error) {
+	next := *old
+	var compiled []*Tenant
+	next.revision, err = src.db.ReadChanged(ctx, old.revision, func(s store.Scope, changed []string) error {
+		if slices.Contains(changed, "") {
+			platform, err := tenancy.GetPlatform(ctx, s)
+			if err != nil {
+				return err
+			}
+			if old.revision == 0 {
+				next.Prices, next.priceRevision = price.Builtin().With(platform.Prices), platform.Revision
+			} else if platform.Revision != old.priceRevision {
+				return errPricesChanged
+			}
+		}
+		c, err := src.load(ctx, s)
+		if err != nil {
+			return err
+		}
+		if compiled = c.compile(next.Prices); slices.Contains(changed, "") {
+			next.Shared = c.keys[""]
+		}
+		return nil
+	})
+	if err != nil || len(compiled) == 0 {
+		return &next, err
+	}
+	next.bySlug, next.byID = maps.Clone(old.bySlug), maps.Clone(old.byID)
+	for _, t := range compiled {
+		if before := old.byID[t.ID]; before != nil {
+			delete(next.bySlug, before.Slug)
+		}
+	}
+	for _, t := range compiled {
+		t.Revision, next.bySlug[t.Slug], next.byID[t.ID] = next.revision, t, t
+	}
+	return &next, nil
+}

@@ -1,0 +1,116 @@
+package tenancy
+
+import (
+	"context"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// GatewaySpec is what a tenant says about a gateway.
+type GatewaySpec struct {
+	Slug     string        `json:"slug" required:"true" doc:"Its name in inference URLs."`
+	Name     string        `json:"name,omitempty"`
+	Disabled bool          `json:"disabled,omitempty"`
+	Config   GatewayConfig `json:"config" required:"false"`
+}
+
+// GatewayConfig is a gateway's policy.
+type GatewayConfig struct {
+	route.Policy
+	meter.Budget
+	RateLimit   *meter.RateLimit `json:"rate_limit,omitempty"`
+	IPAllowlist []string         `json:"ip_allowlist,omitzero" doc:"Addresses and CIDR ranges. Absent allows all."`
+
+	TimeoutMS        *int64 `json:"timeout_ms,omitempty" doc:"For a whole plain call, or for silence in a stream; 600000 by default."`
+	KeepaliveMS      *int64 `json:"keepalive_ms,omitempty" doc:"Silence after which a stream gets a keep-alive; 10000 by default."`
+	MaxRequestBytes  *int64 `json:"max_request_bytes,omitempty" doc:"64 MiB by default."`
+	MaxResponseBytes *int64 `json:"max_response_bytes,omitempty" doc:"Of a plain answer, or of a stream's content; 256 MiB by default."`
+
+	LogPayloads *bool `json:"log_payloads,omitempty" doc:"true by default."`
+	RequireLog  bool  `json:"require_log,omitempty" doc:"x-aig-collect-log: false drops only the payloads."`
+}
+
+// Validate lists the mistakes in s.
+func (s *GatewaySpec) Validate() (mistakes invalid.Fields) {
+	mistakes.Slug("slug", s.Slug)
+	mistakes.Check(invalid.IsName(s.Name), "name", "must be one short line")
+	mistakes.Nest("config", s.Config.validate())
+	return mistakes
+}
+
+func (c *GatewayConfig) validate() invalid.Fields {
+	mistakes := append(c.Policy.Validate(), c.Budget.Validate()...)
+	mistakes.Nest("rate_limit", c.RateLimit.Validate())
+	for i, text := range c.IPAllowlist {
+		if _, err := egress.ParseRange(text); err != nil {
+			mistakes.Add(invalid.Index("ip_allowlist", i), "%v", err)
+		}
+	}
+	mistakes.Range("timeout_ms", c.TimeoutMS, 1, 24*60*60*1000)
+	mistakes.Range("keepalive_ms", c.KeepaliveMS, 10, 24*60*60*1000)
+	mistakes.Range("max_request_bytes", c.MaxRequestBytes, 1, 1<<30)
+	mistakes.Range("max_response_bytes", c.MaxResponseBytes, 1, 1<<30)
+	return mistakes
+}
+
+// Timeout bounds a whole plain call, or the silence in a stream.
+func (c *GatewayConfig) Timeout() time.Duration {
+	return time.Duration(invalid.OrDefault(c.TimeoutMS, 600_000)) * time.Millisecond
+}
+
+// Keepalive is the silence after which a stream gets a keep-alive.
+func (c *GatewayConfig) Keepalive() time.Duration {
+	return time.Duration(invalid.OrDefault(c.KeepaliveMS, 10_000)) * time.Millisecond
+}
+
+// RequestLimit is the size of the largest request.
+func (c *GatewayConfig) RequestLimit() int64 { return invalid.OrDefault(c.MaxRequestBytes, 64<<20) }
+
+// ResponseLimit is the size of the largest answer.
+func (c *GatewayConfig) ResponseLimit() int64 { return invalid.OrDefault(c.MaxResponseBytes, 256<<20) }
+
+// LogsPayloads reports whether requests and answers are kept.
+func (c *GatewayConfig) LogsPayloads() bool { return invalid.OrDefault(c.LogPayloads, true) }
+
+// A Gateway is one installation within a tenant, with keys, tokens, limits and rules of its own.
+type Gateway struct {
+	store.Meta
+	GatewaySpec
+}
+
+// Gateways is the table of gateways.
+var Gateways = store.Table[Gateway, *Gateway]{
+	Name: "gateways", Kind: "gateway", Unique: "slug",
+	Columns: []string{"slug"}, Fields: func(g *Gateway) []any { return []any{&g.Slug} },
+}
+
+// CreateGateway adds a gateway to a tenant.
+func CreateGateway(ctx context.Context, s store.Scope, tenant store.Meta, spec GatewaySpec) (*Gateway, error) {
+	if err := spec.Validate().Err(); err != nil {
+		return nil, err
+	}
+	g := &Gateway{store.Meta{TenantID: tenant.ID}, spec}
+	return g, Gateways.Insert(ctx, s, g)
+}
+
+// UpdateGateway replaces a gateway's settings.
+func UpdateGateway(ctx context.Context, s store.Scope, id string, spec GatewaySpec) (*Gateway, error) {
+	return Gateways.Edit(ctx, s, id, func(_ store.Scope, g *Gateway) error {
+		g.GatewaySpec = spec
+		return spec.Validate().Err()
+	})
+}
+
+// DisableGateway stops serving a gateway.
+func DisableGateway(ctx context.Context, s store.Scope, id string) error {
+	_, err := Gateways.Edit(ctx, s, id, func(_ store.Scope, g *Gateway) error {
+		g.Disabled = true
+		return nil
+	})
+	return err
+}
