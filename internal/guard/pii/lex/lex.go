@@ -1,0 +1,243 @@
+// Package lex cuts text into the tokens that the detector's rules, its model and the model's trainer all read.
+package lex
+
+import (
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Shape tells what a token is made of.
+type Shape uint8
+
+// The shapes. Those up to Mixed are words.
+const (
+	Lower   Shape = iota // also letters that have no case
+	Title                // Anna, A, McAdams, IJzer
+	Upper                // ANNA
+	Mixed                // camelCase
+	Digits               // 2024
+	Alnum                // 12a, x86
+	Mark                 // a run of one punctuation mark or symbol
+	Newline              // one line break
+	Edge                 // beyond either end of the text
+)
+
+// Token is a word, a number, a mark or a line break. Spaces are not tokens.
+type Token struct {
+	Start, End int
+	Key        Key
+	Len        int32 // in runes, combining accents not counted
+	First      rune  // folded
+	Shape      Shape
+	Glued      bool // no space between it and the token before
+}
+
+// IsWord reports whether the token consists of letters.
+func (t *Token) IsWord() bool { return t.Shape <= Mixed }
+
+// IsAlnum reports whether the token consists of letters or digits.
+func (t *Token) IsAlnum() bool { return t.Shape <= Alnum }
+
+// IsCapital reports whether the token is a word written as a name would be.
+func (t *Token) IsCapital() bool { return t.Shape == Title || t.Shape == Upper }
+
+// IsBreak reports whether the token ends a line or the text.
+func (t *Token) IsBreak() bool { return t.Shape >= Newline }
+
+// Is reports whether the token is the mark r, alone.
+func (t *Token) Is(r rune) bool { return t.First == r && t.Len == 1 }
+
+// Pad is the number of Edge tokens that Split puts at either end, so that neighbours need no bounds check.
+const Pad = 12
+
+// Split appends the tokens of text[from:] to dst, between two runs of Pad edges.
+func Split(dst []Token, text []byte, from int) []Token {
+	dst = pad(dst, from)
+	glued := false
+	for at := from; at < len(text); {
+		r, size := Rune(text, at)
+		if r == ' ' || r == '\r' {
+			at, glued = at+size, false
+			continue
+		}
+		dst = append(dst, Token{Start: at, Glued: glued && r != '\n' && r != '\t'})
+		t := &dst[len(dst)-1]
+		switch {
+		case r == '\n':
+			t.End, t.Key, t.Len, t.First, t.Shape = at+size, seed.add(r), 1, r, Newline
+		case classOf(r) >= lower:
+			t.readWord(text)
+		default:
+			t.readMark(text, r)
+		}
+		at, glued = t.End, r != '\n' && r != '\t'
+	}
+	return pad(dst, len(text))
+}
+
+func pad(dst []Token, at int) []Token {
+	for range Pad {
+		dst = append(dst, Token{Start: at, End: at, Shape: Edge})
+	}
+	return dst
+}
+
+func (t *Token) readMark(text []byte, mark rune) {
+	t.End, t.Key, t.First, t.Shape = t.Start, seed.add(mark), mark, Mark
+	for r, size := Rune(text, t.End); r == mark && size > 0; r, size = Rune(text, t.End) {
+		t.End += size
+		t.Len++
+		if mark == ',' || mark == ';' || mark == '\t' {
+			return // each may delimit a column
+		}
+	}
+}
+
+func (t *Token) readWord(text []byte) {
+	var count [classes]int32
+	var capitals uint8 // a bit for each of the first eight letters
+	at, key, n := t.Start, seed, int32(0)
+	for at < len(text) {
+		r, size := rune(text[at]), 1
+		if r >= utf8.RuneSelf || r == '\\' {
+			r, size = Rune(text, at)
+		}
+		c := classOf(r)
+		if c == other {
+			break
+		}
+		at += size
+		if c == accent {
+			continue
+		}
+		if c == upper {
+			capitals |= 1 << n
+		}
+		r = Fold(r)
+		if n == 0 {
+			t.First = r
+		}
+		key = key.add(r)
+		count[c]++
+		n++
+	}
+	t.End, t.Key, t.Len = at, key, n
+	switch {
+	case count[digit] == n:
+		t.Shape = Digits
+	case count[digit] > 0:
+		t.Shape = Alnum
+	case count[upper] == 0:
+		t.Shape = Lower
+	case count[upper] == 1 && capitals == 1, count[upper] == 2 && n > 3 && hasNamePrefix(text[t.Start:at], capitals):
+		t.Shape = Title
+	case count[upper] == n:
+		t.Shape = Upper
+	default:
+		t.Shape = Mixed
+	}
+}
+
+// hasNamePrefix tells McAdams, DiCaprio and IJzerman from camel case.
+func hasNamePrefix(word []byte, capitals uint8) bool {
+	switch string(word[:2]) {
+	case "IJ":
+		return true
+	case "Mc", "De", "Di", "Da", "Du", "La", "Le":
+		return capitals == 0b101
+	}
+	return capitals == 0b1001 && (string(word[:3]) == "Mac" || string(word[:3]) == "Van")
+}
+
+// Rune returns the character at text[at] and its size, which is 0 at the end. It reads JSON's escapes, which abound
+// in logs and tool results, and gives every kind of space, dash and apostrophe as the ASCII one.
+func Rune(text []byte, at int) (rune, int) {
+	if at >= len(text) {
+		return 0, 0
+	}
+	r, size := rune(text[at]), 1
+	switch {
+	case r == '\\':
+		r, size = unescape(text[at:])
+	case r >= utf8.RuneSelf:
+		r, size = utf8.DecodeRune(text[at:])
+	}
+	switch {
+	case r < utf8.RuneSelf:
+	case r == '\u00a0', r >= '\u2000' && r <= '\u200a', r == '\u202f', r == '\u3000':
+		r = ' '
+	case r >= '\u2010' && r <= '\u2013', r == '\u2212':
+		r = '-'
+	case r == '’', r == '´':
+		r = '\''
+	case r == '\u2028', r == '\u2029':
+		r = '\n'
+	}
+	return r, size
+}
+
+func unescape(text []byte) (rune, int) {
+	if len(text) < 2 {
+		return '\\', 1
+	}
+	switch text[1] {
+	case 'n':
+		return '\n', 2
+	case 'r':
+		return '\r', 2
+	case 't':
+		return '\t', 2
+	case '"', '\\', '/':
+		return rune(text[1]), 2
+	case 'u':
+		if len(text) >= 6 && classOf(rune(text[2])) >= lower {
+			if code, err := strconv.ParseUint(string(text[2:6]), 16, 16); err == nil {
+				return rune(code), 6
+			}
+		}
+	}
+	return '\\', 1
+}
+
+type class uint8
+
+const (
+	other  class = iota
+	accent       // continues a word without counting: combining marks, soft hyphens, zero-width characters
+	lower
+	upper
+	digit
+	classes
+)
+
+var latinClass = func() (table [latinEnd]class) {
+	for r := range table {
+		table[r] = classify(rune(r))
+	}
+	return table
+}()
+
+func classOf(r rune) class {
+	if r < latinEnd {
+		return latinClass[r]
+	}
+	return classify(r)
+}
+
+// classify leaves out the scripts that are written without spaces, so that a value in the midst of them stands alone.
+func classify(r rune) class {
+	switch {
+	case r >= '0' && r <= '9':
+		return digit
+	case r >= '\u2e80', r >= '\u0e00' && r <= '\u0eff':
+		return other
+	case unicode.IsUpper(r):
+		return upper
+	case unicode.IsLetter(r):
+		return lower
+	case unicode.In(r, unicode.Mn, unicode.Cf):
+		return accent
+	}
+	return other
+}
