@@ -31,6 +31,9 @@ func (u *Usage) Prompt() int64 {
 	return u.Input + u.CacheRead + u.CacheWrite + u.CacheWriteLong
 }
 
+// Counted reports whether any token was counted. Some providers send zeros for want of figures.
+func (u *Usage) Counted() bool { return u.Prompt()+u.Output > 0 }
+
 // Share returns a count of tokens that is part of whole. Providers' figures do not always add up.
 func Share(count jsondoc.Value, whole int64) int64 { return max(0, min(count.Int(), whole)) }
 

@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"bytes"
 	"net/http"
 	"net/url"
 	"slices"
@@ -26,6 +27,9 @@ var (
 func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
 	for message := range r.Body.Get("messages").Items() {
 		mendMessage(out, patch, message)
+	}
+	if r.Body.Get("thinking").Get("type").Is("enabled") && inForeignLoop(r.Body.Get("messages")) {
+		stopThinking(out, patch, r.Body)
 	}
 	out.Path = path(r.Operation, r.Stream, t)
 	if t.OnVertex() {
@@ -94,5 +98,39 @@ func mendMessage(out *dialect.Outbound, patch *jsondoc.Patch, message jsondoc.Va
 	}
 	for _, v := range foreign {
 		patch.Remove(v)
+	}
+}
+
+// inForeignLoop reports whether a tool loop is in progress that another family began. On a budget,
+// Claude cannot start to think in the middle of one.
+func inForeignLoop(messages jsondoc.Value) (foreign bool) {
+	begun := false
+	for message := range messages.Items() {
+		content := message.Get("content")
+		switch role := message.Get("role"); {
+		case role.Is("user") && !content.First().Get("type").Is("tool_result"):
+			begun, foreign = false, false
+		case role.Is("assistant") && !begun:
+			begun = true
+			if first := content.First(); first.Get("signature").Or(first.Get("data")).Present() {
+				foreign = dialect.IsSeal(first.Get("signature"))
+				continue
+			}
+			for block := range content.Items() {
+				foreign = foreign || block.Get("type").Is("tool_use") && !bytes.HasPrefix(block.Get("id").Text(), []byte("toolu_"))
+			}
+		}
+	}
+	return foreign
+}
+
+// stopThinking turns thinking off, and with it the edits of the context that need it on.
+func stopThinking(out *dialect.Outbound, patch *jsondoc.Patch, body jsondoc.Value) {
+	out.Dropped.Add("reasoning")
+	patch.Delete(body, "thinking")
+	for edit := range body.Get("context_management").Get("edits").Items() {
+		if bytes.HasPrefix(edit.Get("type").Text(), []byte("clear_thinking")) {
+			patch.Remove(edit)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 type framer struct {
 	framing dialect.Framing
 	opened  bool // the array's bracket has been written
+	crlf    bool // relayed events end their lines so
 }
 
 func (f *framer) begin(dst []byte) []byte {
@@ -26,7 +27,7 @@ func (f *framer) begin(dst []byte) []byte {
 
 func (f *framer) end(dst []byte) []byte {
 	if f.framing == dialect.SSE {
-		return append(dst, "\n\n"...)
+		return f.KeepAlive(dst)
 	}
 	return dst
 }
@@ -45,8 +46,14 @@ func (f *framer) ContentType() string {
 	return "application/json"
 }
 
-// KeepAlive writes blank lines, which suit both framings. Google's Go SDK fails on a comment.
-func (f *framer) KeepAlive(dst []byte) []byte { return append(dst, "\n\n"...) }
+// KeepAlive writes blank lines, which suit both framings. Google's Go SDK fails on a comment, and
+// on a stream that mixes two kinds of line end.
+func (f *framer) KeepAlive(dst []byte) []byte {
+	if f.crlf {
+		return append(dst, "\r\n\r\n"...)
+	}
+	return append(dst, "\n\n"...)
+}
 
 func (r *renderer) Begin(dst []byte) []byte {
 	var w jsondoc.Writer
@@ -113,6 +120,7 @@ func (r *renderer) Relay(dst []byte, e *dialect.Event) []byte {
 func (r *renderer) reframe(dst []byte, e *dialect.Event) []byte {
 	if e.Framing == r.framing {
 		r.opened, r.verbatim = r.opened || e.JSON.Present(), true
+		r.crlf = r.crlf || bytes.HasSuffix(e.Raw, []byte("\r\n"))
 		return append(dst, e.Raw...)
 	}
 	if !e.JSON.Present() {

@@ -2,7 +2,9 @@ package openai
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
+	"strings"
 
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -20,9 +22,26 @@ func (Codec) ReadVectors(a *dialect.Answer, body jsondoc.Value) []jsondoc.Value 
 	vectors := slices.Collect(body.Get("data").Items())
 	slices.SortStableFunc(vectors, func(a, b jsondoc.Value) int { return cmp.Compare(a.Get("index").Int(), b.Get("index").Int()) })
 	for i, v := range vectors {
-		vectors[i] = v.Get("embedding")
+		if vectors[i] = v.Get("embedding"); vectors[i].Kind() == jsondoc.String && strings.Contains(a.Model, "pplx-embed") {
+			vectors[i] = signedBytes(vectors[i])
+		}
 	}
 	return vectors
+}
+
+// signedBytes reads one of Perplexity's vectors, whose base64 holds bytes and not floats.
+func signedBytes(v jsondoc.Value) jsondoc.Value {
+	packed, err := base64.StdEncoding.AppendDecode(nil, v.Bytes())
+	if err != nil {
+		return v
+	}
+	var w jsondoc.Writer
+	w.Array()
+	for _, b := range packed {
+		w.Int(int64(int8(b)))
+	}
+	numbers, _ := new(jsondoc.Doc).ParseVectors(w.EndArray().Buf)
+	return numbers
 }
 
 // ForwardsEmbedding reports that every vendor takes the same request.

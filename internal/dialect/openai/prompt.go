@@ -37,7 +37,7 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 		ReadFormat(p, v.Get("type"), v.Get("json_schema"))
 	case "reasoning_effort":
 		p.ReadEffort(v.Str())
-	case "reasoning", "thinking": // OpenRouter's and DeepSeek's
+	case "reasoning", "thinking", "enable_thinking": // OpenRouter's, DeepSeek's and Qwen's
 		readThinking(p, v)
 	case "web_search_options":
 		p.Only(v, "search_context_size", "user_location")
@@ -47,8 +47,8 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 		if v.Len() > 1 || !v.First().Is("text") {
 			p.RefuseForeign("modalities other than text")
 		}
-	case "prediction":
-		p.Drop("prediction", v)
+	case "prediction", "reasoning_format", "clear_thinking":
+		p.Dropped.Add(string(key))
 	default:
 		ReadShared(p, key, v)
 	}
@@ -93,10 +93,10 @@ func ReadFormat(p *dialect.Prompt, kind, v jsondoc.Value) {
 }
 
 func readThinking(p *dialect.Prompt, v jsondoc.Value) {
-	p.Only(v, "effort", "max_tokens", "enabled", "type", "budget_tokens")
+	p.Only(v, "effort", "max_tokens", "enabled", "type", "budget_tokens", "clear_thinking")
 	p.ReadEffort(v.Get("effort").Str())
 	p.Thinking.Budget, p.Thinking.Adaptive = v.Get("max_tokens").Or(v.Get("budget_tokens")).Int(), true
-	if enabled := v.Get("enabled"); v.Get("type").Is("disabled") || enabled.Present() && !enabled.Bool() {
+	if enabled := v.Get("enabled").Or(v); v.Get("type").Is("disabled") || enabled.Kind() == jsondoc.Bool && !enabled.Bool() {
 		p.Thinking.Effort = dialect.EffortNone
 	}
 }

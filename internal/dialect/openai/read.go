@@ -14,7 +14,7 @@ func (Codec) ReadAnswer(a *dialect.Answer, body jsondoc.Value) {
 	if readChunk(a, body, "message"); a.Failure == nil && body.Get("choices").Kind() != jsondoc.Array {
 		a.Failure = dialect.FailureIn(body)
 	}
-	a.Metered = a.Usage.Prompt()+a.Usage.Output > 0
+	a.Metered = a.Usage.Counted()
 }
 
 // ReadEvent reads one chunk of a stream.
@@ -26,7 +26,7 @@ func (Codec) ReadEvent(a *dialect.Answer, e *dialect.Event) {
 	case a.ID == "" && a.Stop == "" && len(a.Blocks) == 0:
 		a.Failure = dialect.CutShort()
 	default:
-		a.Done, a.Metered = true, a.Usage.Prompt()+a.Usage.Output > 0
+		a.Done, a.Metered = true, a.Usage.Counted()
 	}
 }
 
@@ -196,35 +196,4 @@ func startsAnother(b *dialect.Block, id, name jsondoc.Value) bool {
 		return !id.Is(b.ID)
 	}
 	return !name.Is(b.Name) || bytes.HasSuffix(b.Text, []byte("}")) && dialect.WholeArguments(b.Text)
-}
-
-// ReadUsage reads the usage of a chat completion, a Responses answer or embeddings. It leaves alone
-// the counts of provider-side tools that the usage does not give.
-func ReadUsage(u *dialect.Usage, v jsondoc.Value) {
-	total := v.Get("total_tokens")
-	prompt := v.Get("prompt_tokens").Or(v.Get("input_tokens")).Or(total).Int()
-	output := v.Get("completion_tokens").Or(v.Get("output_tokens")).Int()
-	in := v.Get("prompt_tokens_details").Or(v.Get("input_tokens_details"))
-	out := v.Get("completion_tokens_details").Or(v.Get("output_tokens_details"))
-
-	cached := in.Get("cached_tokens").Or(v.Get("prompt_cache_hit_tokens")).Or(v.Get("num_cached_tokens")).Or(v.Get("cached_tokens"))
-	prompt = max(0, prompt)
-	u.CacheRead = dialect.Share(cached, prompt)
-	u.CacheWrite = dialect.Share(in.Get("cache_write_tokens"), prompt-u.CacheRead)
-	u.Input = prompt - u.CacheRead - u.CacheWrite
-	u.AudioInput = dialect.Share(in.Get("audio_tokens"), u.Input)
-
-	// Google and xAI leave reasoning out of the output, though not out of the total or the bill.
-	u.Output = max(0, output, total.Int()-prompt)
-	u.Reasoning = max(dialect.Share(out.Get("reasoning_tokens"), u.Output), u.Output-max(0, output))
-	u.AudioOutput = dialect.Share(out.Get("audio_tokens"), u.Output)
-	u.ImageOutput = dialect.Share(out.Get("image_tokens"), u.Output)
-
-	searches := v.Get("server_tool_use_details").Or(v.Get("server_tool_use")).Get("web_search_requests")
-	if searches = searches.Or(v.Get("num_search_queries")); searches.Present() {
-		u.WebSearches = max(0, searches.Int())
-	}
-	const ticksPerUSD = 1e10
-	cost := v.Get("cost")
-	u.StatedCost = max(0, cost.Get("total_cost").Or(cost).Float(), v.Get("cost_in_usd_ticks").Float()/ticksPerUSD)
 }

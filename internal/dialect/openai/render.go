@@ -132,20 +132,6 @@ func finishReason(stop dialect.Stop) string {
 	return `"stop"`
 }
 
-func writeUsage(w *jsondoc.Writer, u *dialect.Usage) { WriteUsage(w, u, &chatUsage) }
-
-// UsageKeys are the names under which an API reports tokens.
-type UsageKeys struct{ Input, InputDetails, Output, OutputDetails string }
-
-var chatUsage = UsageKeys{"prompt_tokens", "prompt_tokens_details", "completion_tokens", "completion_tokens_details"}
-
-// WriteUsage writes the member "usage", whose input includes the cached tokens.
-func WriteUsage(w *jsondoc.Writer, u *dialect.Usage, keys *UsageKeys) {
-	w.Key("usage").Object().Key(keys.Input).Int(u.Prompt()).Key(keys.Output).Int(u.Output).Key("total_tokens").Int(u.Prompt() + u.Output)
-	w.Key(keys.InputDetails).Object().Key("cached_tokens").Int(u.CacheRead).Key("cache_write_tokens").Int(u.CacheWrite + u.CacheWriteLong).EndObject()
-	w.Key(keys.OutputDetails).Object().Key("reasoning_tokens").Int(u.Reasoning).EndObject().EndObject()
-}
-
 // beginDelta starts a chunk and the delta of its one choice.
 func (r *renderer) beginDelta(dst []byte) jsondoc.Writer {
 	return jsondoc.Writer{Buf: append(append(dst, r.head...), `,"choices":[{"index":0,"delta":{`...)}

@@ -91,7 +91,7 @@ func readResponse(a *dialect.Answer, response jsondoc.Value) {
 	}
 	if usage := response.Get("usage"); !usage.Zero() {
 		openai.ReadUsage(&a.Usage, usage)
-		a.Metered = true
+		a.Metered = a.Usage.Counted()
 		searches := response.Get("tool_usage").Get("web_search").Get("num_requests")
 		xai := usage.Get("server_side_tool_usage_details")
 		a.Usage.WebSearches = max(a.Usage.WebSearches, searches.Int(), xai.Get("web_search_calls").Int()+xai.Get("x_search_calls").Int())

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -32,16 +31,27 @@ var standardKeywords = map[string]string{
 	"property_ordering": "propertyOrdering", "defs": "$defs", "ref": "$ref",
 }
 
+// typeNames are in the order of their numbers, by which a client may give them.
+var typeNames = []string{"type_unspecified", "string", "number", "integer", "boolean", "array", "object", "null"}
+
+func typeOf(s jsondoc.Value) string {
+	kind := s.Get("type")
+	if n := kind.Int(); kind.Kind() == jsondoc.Number && n >= 0 && n < int64(len(typeNames)) {
+		return typeNames[n]
+	}
+	return strings.ToLower(kind.Str())
+}
+
 func writeStandard(w *jsondoc.Writer, s jsondoc.Value) {
-	nullable := s.Get("nullable").Bool()
+	nullable, kind := s.Get("nullable").Bool(), typeOf(s)
 	w.Object()
 	for key, v := range s.Members() {
 		switch keyword := cmp.Or(standardKeywords[string(key.Bytes())], key.Str()); {
-		case keyword == "nullable", keyword == "propertyOrdering", v.Is("TYPE_UNSPECIFIED"):
-		case keyword == "type" && v.Kind() == jsondoc.String && nullable:
-			w.Key(keyword).Array().Bytes(bytes.ToLower(v.Bytes())).Str("null").EndArray()
-		case keyword == "type" && v.Kind() == jsondoc.String:
-			w.Key(keyword).Bytes(bytes.ToLower(v.Bytes()))
+		case keyword == "nullable", keyword == "propertyOrdering", keyword == "type" && kind == typeNames[0]:
+		case keyword == "type" && kind != "" && nullable:
+			w.Key(keyword).Array().Str(kind).Str("null").EndArray()
+		case keyword == "type" && kind != "":
+			w.Key(keyword).Str(kind)
 		case keyword == "enum" && v.Kind() == jsondoc.Array:
 			writeEnum(w.Key(keyword), s, nullable)
 		case keyword == "anyOf" && nullable:
@@ -63,9 +73,10 @@ func writeStandard(w *jsondoc.Writer, s jsondoc.Value) {
 
 // writeEnum writes values that Google has as strings, whatever their type.
 func writeEnum(w *jsondoc.Writer, s jsondoc.Value, nullable bool) {
+	integers := typeOf(s) == "integer"
 	w.Array()
 	for value := range s.Get("enum").Items() {
-		if bytes.EqualFold(s.Get("type").Bytes(), []byte("integer")) {
+		if integers {
 			writeUnquoted(w, value)
 		} else {
 			w.Raw(value.Raw())
