@@ -30,8 +30,8 @@ type Refusal struct {
 	Need, Left price.USD     // for a budget
 }
 
-// OverBudget reports whether the refusal is for money and will not pass by itself soon.
-func (r *Refusal) OverBudget() bool { return r.Obstacle >= TooCostly }
+// ForMoney reports whether a budget is the obstacle, and not a rate limit.
+func (r *Refusal) ForMoney() bool { return r.Obstacle >= TooCostly || r.Obstacle == OthersHolds }
 
 func (r *Refusal) Error() string {
 	a := r.Account

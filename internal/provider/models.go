@@ -33,6 +33,15 @@ func (a *Account) Models(ctx context.Context) (models []dialect.ModelInfo, err e
 	return models, nil
 }
 
+// ModelPage reads one page of the list as the provider words it. query is the caller's own.
+func (a *Account) ModelPage(ctx context.Context, query string) (jsondoc.Value, error) {
+	address, _ := a.modelsURL()
+	if query != "" && !strings.Contains(address, "?") {
+		address += "?" + query
+	}
+	return a.read(ctx, address)
+}
+
 func (a *Account) modelsURL() (address, query string) {
 	switch a.Vendor.Name {
 	case Anthropic:

@@ -220,12 +220,21 @@ func outOfZone(k *credential.Key, zone, demand string) *dialect.Error {
 	}
 }
 
-func (p *planner) missingKey(c Candidate) *dialect.Error {
-	message := fmt.Sprintf("This gateway has no %s key with the alias %.64q.", c.Provider, cmp.Or(c.Alias, credential.DefaultAlias))
-	if c.Provider == provider.OpenRouter && p.Provider == "" && p.plan.RuleID == "" && p.profile == nil {
-		message = fmt.Sprintf("The model %q names no provider or profile, so it would go to OpenRouter. %s Write it as provider/model.", c.Model, message)
+const codeKeyMissing = "provider_key_missing"
+
+func missingKey(provider, alias string) *dialect.Error {
+	return &dialect.Error{
+		Status: http.StatusFailedDependency, Code: codeKeyMissing,
+		Message: fmt.Sprintf("This gateway has no %s key with the alias %.64q.", provider, cmp.Or(alias, credential.DefaultAlias)),
 	}
-	return &dialect.Error{Status: http.StatusFailedDependency, Code: "provider_key_missing", Message: message}
+}
+
+func (p *planner) missingKey(c Candidate) *dialect.Error {
+	err := missingKey(c.Provider, c.Alias)
+	if c.Provider == provider.OpenRouter && p.Provider == "" && p.plan.RuleID == "" && p.profile == nil {
+		err.Message += fmt.Sprintf(" A model whose name tells no provider goes there; if %q is another's, write it as provider/model.", c.Model)
+	}
+	return err
 }
 
 // BreakerStatus describes the circuit to each of the keys.

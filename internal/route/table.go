@@ -1,11 +1,14 @@
 package route
 
 import (
+	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/provider"
 )
 
@@ -62,6 +65,31 @@ func (t *Table) Reachable(shared []*credential.Key) []*credential.Key {
 		}
 	}
 	return keys
+}
+
+// KeyFor returns the target of a call to a provider that is about no model, such as its model list.
+func (t *Table) KeyFor(shared []*credential.Key, provider, alias string) (*Target, *dialect.Error) {
+	alias = cmp.Or(alias, credential.DefaultAlias)
+	return t.single(shared, missingKey(provider, alias), func(k *credential.Key) bool { return k.Provider == provider && k.Alias == alias })
+}
+
+// KeyByID is KeyFor for the key that made a provider-side object.
+func (t *Table) KeyByID(shared []*credential.Key, id string) (*Target, *dialect.Error) {
+	missing := &dialect.Error{Status: http.StatusFailedDependency, Code: codeKeyMissing, Message: "This gateway may no longer use the key that made this object."}
+	return t.single(shared, missing, func(k *credential.Key) bool { return k.ID == id })
+}
+
+func (t *Table) single(shared []*credential.Key, missing *dialect.Error, match func(*credential.Key) bool) (*Target, *dialect.Error) {
+	keys := t.Reachable(shared)
+	i := slices.IndexFunc(keys, match)
+	if i < 0 {
+		return nil, missing
+	}
+	k := keys[i]
+	if err := cmp.Or(t.Residency(k, ""), k.Refusal(credential.Need{})); err != nil {
+		return nil, err
+	}
+	return &Target{Candidate: Candidate{Provider: k.Provider, Alias: k.Alias}, Key: k}, nil
 }
 
 func (t *Table) circuit(k *credential.Key) Circuit {

@@ -1,0 +1,192 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/provider"
+	"github.com/weir-gateway/weir/internal/record"
+	"github.com/weir-gateway/weir/internal/route"
+)
+
+// An attempt is one call to a provider.
+type attempt struct {
+	*call
+	target   *route.Target
+	price    *price.Model // nil if the model has none
+	terms    price.Terms
+	exchange *dialect.Exchange
+	scratch  *buffer.Buffer // behind the exchange's body
+	pass     route.Pass
+
+	header  http.Header // of the provider's answer; nil before there is one
+	worked  bool        // the provider may bill it
+	unread  int64       // bytes of a plain answer that broke off
+	started time.Time
+}
+
+// attempt prepares, admits, announces, sends and accounts for one call to t.
+func (c *call) attempt(ctx context.Context, t *route.Target) error {
+	a := &attempt{call: c, target: t}
+	defer a.releaseScratch()
+	switch err := a.prepare(); {
+	case errors.Is(err, dialect.ErrCannotCount):
+		return c.estimateCount()
+	case err != nil:
+		return skipError{err}
+	}
+	var wait time.Duration
+	if a.pass, wait = c.Router.Breakers.Enter(t.Circuit, time.Now()); wait > 0 {
+		return breakerOpen(t, wait)
+	}
+	defer a.pass.Close()
+	if err := a.reserve(); err != nil {
+		return err
+	}
+	if err := a.announce(); err != nil {
+		return err
+	}
+	if c.request.Stream {
+		return a.conclude(ctx, a.stream(ctx))
+	}
+	return a.conclude(ctx, a.plain(ctx))
+}
+
+// prepare finds the price and puts the request into the target's dialect.
+func (a *attempt) prepare() (err error) {
+	t, caller := a.target, a.path.endpoint.caller
+	knownAs, prices := t.Key.KnownAs(t.Model), a.snapshot.PricesFor(a.gateway.Tenant, t.Key)
+	a.price = prices.Find(t.Provider, knownAs)
+	a.terms = price.Terms{Regional: t.Key.Regional(t.Model), At: a.start}
+	target := dialect.Target{
+		Vendor: t.Provider, Model: t.Model, KnownAs: knownAs, MaxAnswer: int(a.gateway.Config.ResponseLimit()),
+		AnswerID: a.entry.ID, Now: a.start, Recall: a.recall,
+	}
+	if a.price != nil {
+		target.MaxOutput = a.price.MaxOutput
+	}
+	a.scratch = buffer.Get(len(a.body.B) + len(a.body.B)/16 + 512)
+	a.exchange, err = dialect.NewExchange(caller, t.Key.Account.Codec(caller.Name(), &a.request, knownAs), &a.request, target, a.scratch.B)
+	return err
+}
+
+func (a *attempt) releaseScratch() {
+	if a.exchange != nil {
+		a.exchange.Body = nil
+	}
+	a.scratch.Release()
+	a.scratch = nil
+}
+
+// announce journals the attempt, as it is to be logged if the process dies before it ends.
+func (a *attempt) announce() error {
+	t, e := a.target, &a.entry
+	e.Provider, e.Model, e.RequestedModel, e.Dropped = t.Provider, t.Model, "", a.exchange.Dropped
+	if t.Model != a.request.Model {
+		e.RequestedModel = a.request.Model
+	}
+	e.Attempts = append(e.Attempts, record.Attempt{
+		Provider: t.Provider, Model: t.Model, Zone: t.Key.Zone(t.Model),
+		CredentialID: t.Key.ID, CredentialVersion: t.Key.Version, Sandbox: !t.Key.State.CarriesTraffic(),
+	})
+	soFar := e.Usage
+	e.Status, e.ErrorCode = http.StatusInternalServerError, "interrupted"
+	a.charge(a.crashEstimate(), true)
+	err := a.Recorder.Announce(e, a.request.Body.Raw())
+	e.Usage, e.ErrorCode, a.started = soFar, "", time.Now()
+	if err != nil {
+		e.Attempts = e.Attempts[:len(e.Attempts)-1]
+		return a.unrecorded(err)
+	}
+	return nil
+}
+
+// send returns the provider's answer if its status is a success. The caller closes its body.
+func (a *attempt) send(ctx context.Context) (*http.Response, error) {
+	account := a.target.Key.Account
+	resp, err := account.Send(ctx, http.MethodPost, a.target.Model, &a.exchange.Outbound)
+	if err != nil {
+		// A provider goes on working, and billing, for a while after we have hung up.
+		_, unsent := errors.AsType[*egress.DialError](err)
+		a.worked = !unsent && ctx.Err() != nil
+		return nil, err
+	}
+	a.header = resp.Header
+	if resp.StatusCode != http.StatusOK {
+		defer resp.Body.Close()
+		return nil, httpFailure{account.ReadFailure(resp)}
+	}
+	return resp, nil
+}
+
+// An httpFailure came with an error status of its own, and not inside a 200.
+type httpFailure struct{ *dialect.Failure }
+
+func (f httpFailure) Unwrap() error { return f.Failure }
+
+func (a *attempt) plain(ctx context.Context) error {
+	resp, err := a.send(ctx)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	body, limit := a.borrow(expected(resp.ContentLength)), a.gateway.Config.ResponseLimit()
+	if err := readAll(body, resp.Body, limit, nil); err != nil {
+		if a.worked, a.unread = true, int64(len(body.B)); errors.Is(err, errTooLong) {
+			return refusal(http.StatusBadGateway, "response_too_large", "The provider's answer is larger than this gateway's max_response_bytes of %d.", limit)
+		}
+		return err
+	}
+	var out []byte
+	if !a.exchange.Native {
+		out = a.borrow(len(body.B)).B
+	}
+	if out, err = a.exchange.Whole(out, body.B); err != nil {
+		return err
+	}
+	a.keepNotes()
+	a.showProvider(a.target, a.header)
+	a.reply.status, a.reply.last = http.StatusOK, out
+	return nil
+}
+
+// conclude charges the attempt, logs it, and names whose failure it was, if any.
+func (a *attempt) conclude(ctx context.Context, err error) error {
+	a.chargeAnswer(err == nil)
+	log := &a.entry.Attempts[len(a.entry.Attempts)-1]
+	log.DurationMS, log.ProviderRequestID = time.Since(a.started).Milliseconds(), provider.RequestID(a.header)
+	observation := credential.Observation{Key: a.target.Key, Need: a.target.Need, Header: a.header}
+	if err == nil {
+		log.Status = http.StatusOK
+		a.pass.Answered()
+		a.Observe(observation)
+		return nil
+	}
+
+	if ctx.Err() != nil {
+		err = interruption(ctx)
+	}
+	if own, ok := errors.AsType[*dialect.Error](err); ok {
+		if log.Status, log.Outcome = own.Status, own.Code; own == errTimeout {
+			a.pass.Failed(time.Now())
+		}
+		return own
+	}
+	failure := explain(a.target, err, a.header)
+	_, refused := errors.AsType[httpFailure](err)
+	failure.verbatim = refused && a.exchange.Native
+	log.Status, log.Outcome, log.Error = failure.status, string(failure.outcome), failure.cause
+	if failure.isOutage() {
+		a.pass.Failed(time.Now())
+	}
+	observation.Outcome, observation.Failure = failure.outcome, failure.source
+	a.Observe(observation)
+	return failure
+}

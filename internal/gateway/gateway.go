@@ -1,0 +1,118 @@
+// Package gateway serves the inference API. Every call passes the three phases of pipeline.go, on
+// its own goroutine, whichever dialect it comes in and whichever provider serves it.
+package gateway
+
+import (
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/note"
+	"github.com/weir-gateway/weir/internal/record"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/snapshot"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// A Gateway is the handler of /v1/.
+type Gateway struct {
+	Snapshots *snapshot.Source
+	Router    *route.Router
+	Ledger    *meter.Ledger
+	Recorder  *record.Recorder
+	Notes     *note.Store
+	// Observe is told how each attempt went. It must not block.
+	Observe func(credential.Observation)
+	// TrustedProxies are believed about the address that they forward for.
+	TrustedProxies []netip.Prefix
+	Log            *slog.Logger
+
+	// Unauthenticated counts the calls refused before they had an owner. They are not logged, so
+	// that a stranger cannot fill the disk.
+	Unauthenticated atomic.Int64
+	lastComplaint   atomic.Int64 // about the journal, in Unix seconds
+}
+
+// A call is the state of one request.
+type call struct {
+	*Gateway
+	w     http.ResponseWriter
+	r     *http.Request
+	start time.Time
+	path  path
+
+	// Set in the access phase.
+	snapshot *snapshot.Snapshot
+	gateway  *snapshot.Gateway
+	token    *snapshot.Token
+	claim    meter.Claim
+
+	// Set in the content phase.
+	body    *buffer.Buffer
+	doc     *jsondoc.Doc
+	request dialect.Request
+	prompt  promptSize
+	ticket  *meter.Ticket
+
+	entry record.Call
+	reply reply
+}
+
+// A reply is the end of the answer, which waits until the call is recorded.
+type reply struct {
+	status     int
+	last       []byte // the body, or the last events of a stream
+	transcript []byte // of a stream, for the log
+	// open is the exchange whose stream has begun. The status is then beyond changing.
+	open    *dialect.Exchange
+	buffers []*buffer.Buffer // behind last and transcript
+}
+
+func newCall(w http.ResponseWriter, r *http.Request) *call {
+	c := &call{w: w, r: r, start: time.Now(), path: parsePath(r)}
+	c.entry.Entry = record.Entry{ID: store.NewID(), Time: c.start.UTC(), Attempts: []record.Attempt{}}
+	w.Header()["X-Request-Id"] = []string{c.entry.ID}
+	return c
+}
+
+// borrow returns a buffer that lasts until the reply is sent.
+func (c *call) borrow(size int) *buffer.Buffer {
+	b := buffer.Get(size)
+	c.reply.buffers = append(c.reply.buffers, b)
+	return b
+}
+
+var docs = sync.Pool{New: func() any { return new(jsondoc.Doc) }}
+
+// releaseRequest lets go of the request's bytes, once no further attempt can need them.
+func (c *call) releaseRequest() {
+	if c.doc != nil {
+		c.doc.Release()
+		docs.Put(c.doc)
+	}
+	c.body.Release()
+	c.body, c.doc, c.request.Body = nil, nil, jsondoc.Value{}
+}
+
+func (c *call) release() {
+	c.releaseRequest()
+	for _, b := range c.reply.buffers {
+		b.Release()
+	}
+}
+
+// Starting answers every call with service_starting, for the time before there is a Gateway.
+func Starting(w http.ResponseWriter, r *http.Request) {
+	c := newCall(w, r)
+	defer c.release()
+	c.fail(errStarting)
+	c.send()
+}

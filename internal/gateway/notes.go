@@ -1,0 +1,75 @@
+package gateway
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/note"
+	"github.com/weir-gateway/weir/internal/record"
+)
+
+func (c *call) owner() note.Owner {
+	return note.Owner{TenantID: c.gateway.TenantID, GatewayID: c.gateway.ID, ID: cmp.Or(c.token.UserID, c.token.ID)}
+}
+
+// maxLookups bounds the database work that one request can ask for.
+const maxLookups = 10_000
+
+func (c *call) lookUp(keys []string) (map[string]note.Note, error) {
+	if len(keys) > maxLookups {
+		return nil, dialect.Invalid("", "The request refers to more than %d earlier items.", maxLookups)
+	}
+	notes, err := c.Notes.Get(c.r.Context(), c.owner(), keys)
+	if err != nil {
+		c.Log.Error("cannot read notes", "request", c.entry.ID, "error", err)
+		return nil, errNoStore
+	}
+	return notes, nil
+}
+
+// issuer returns the credential through which the caller made the provider-side ids. Callers may
+// share a provider's key, so an id that is someone else's, or nobody's that we know, is not found.
+func (c *call) issuer(ids []string) (credentialID string, err error) {
+	notes, err := c.lookUp(ids)
+	if err != nil {
+		return "", err
+	}
+	for _, id := range ids {
+		n, ok := notes[id]
+		if !ok {
+			return "", refusal(http.StatusNotFound, "not_found", "%.100q was not made by this caller through this gateway, or has expired.", id)
+		}
+		credentialID = cmp.Or(credentialID, n.CredentialID)
+	}
+	return credentialID, nil
+}
+
+// recall gives a codec what earlier answers left for this caller.
+func (c *call) recall(keys []string) (map[string][]byte, error) {
+	notes, err := c.lookUp(keys)
+	data := make(map[string][]byte, len(notes))
+	for key, n := range notes {
+		data[key] = n.Data
+	}
+	return data, err
+}
+
+// keepNotes stores what the answer so far leaves for later calls, before the caller can see it. If
+// that fails the answer is paid for and still goes out; only a later reference to it is refused.
+func (a *attempt) keepNotes() {
+	var notes []note.Note
+	for _, n := range a.exchange.TakeNotes() {
+		if !n.Content || a.keepsContent() {
+			notes = append(notes, note.Note{Key: n.Key, CredentialID: a.target.Key.ID, Data: n.Data})
+		}
+	}
+	if len(notes) == 0 {
+		return
+	}
+	if err := a.Notes.Put(a.owner(), notes); err != nil {
+		a.Log.Error("cannot store notes", "request", a.entry.ID, "error", err)
+	}
+}
+
+func (c *call) keepsContent() bool { return c.entry.Level == record.WithPayloads }

@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/price"
+)
+
+// ServeHTTP takes a call through the three phases.
+func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := newCall(w, r)
+	c.Gateway = g
+	defer c.release()
+	if err := c.serve(); err != nil {
+		c.fail(err)
+	}
+	c.record()
+	c.send()
+}
+
+func (c *call) serve() (err error) {
+	defer func() { // so that even a call that panics is settled and recorded
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if err := c.access(); err != nil {
+		return err
+	}
+	return c.content()
+}
+
+// access runs before the body is read, so that a refusal costs little.
+func (c *call) access() error {
+	if err := c.findGateway(); err != nil {
+		return err
+	}
+	if err := c.authenticate(); err != nil {
+		return err
+	}
+	c.openEntry()
+	if err := c.authorize(); err != nil {
+		return err
+	}
+	if err := c.path.check(); err != nil {
+		return err
+	}
+	return c.checkLimits()
+}
+
+// content reads the request, decides where it may go, and obtains the answer. Of a stream it sends
+// all but the last events; of anything else, nothing yet.
+func (c *call) content() error {
+	if serve := c.path.endpoint.serve; serve != nil {
+		return serve(c)
+	}
+	if err := c.readRequest(); err != nil {
+		return err
+	}
+	targets, err := c.route()
+	if err != nil {
+		return err
+	}
+	return c.forward(targets)
+}
+
+// record settles the call and journals its outcome, before the last byte goes back.
+func (c *call) record() {
+	if c.token == nil {
+		c.Unauthenticated.Add(1)
+		return
+	}
+	e := &c.entry
+	c.ticket.Settle(e.Cost(), e.InputTokens+e.CacheReadTokens+e.CacheWriteTokens+e.OutputTokens)
+	if e.CostUSD == nil && !e.Unpriced {
+		e.CostUSD = new(price.USD)
+	}
+	e.Status, e.DurationMS = c.reply.status, time.Since(c.start).Milliseconds()
+	response := c.reply.last
+	if c.reply.open != nil {
+		response = c.reply.transcript
+	}
+	if err := c.Recorder.Finish(e, nil, response); err != nil {
+		c.fail(c.unrecorded(err))
+		e.Status = c.reply.status
+		c.Recorder.FinishLater(e)
+	}
+}

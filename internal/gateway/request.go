@@ -1,0 +1,104 @@
+package gateway
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+const (
+	// ReadPatience is how long a request may stall. Give it to the server as its ReadTimeout; a body
+	// that keeps coming earns more time.
+	ReadPatience = 10 * time.Second
+	// minReadRate is the slowest upload, in bytes a second, that may go on beyond ReadPatience.
+	minReadRate = 8 << 10
+)
+
+var errTooLong = errors.New("longer than the limit")
+
+// readAll appends r to b, up to limit bytes. progress, unless nil, is called between reads.
+func readAll(b *buffer.Buffer, r io.Reader, limit int64, progress func()) error {
+	for {
+		if len(b.B) == cap(b.B) {
+			b.B = slices.Grow(b.B, int(min(int64(len(b.B)), limit+1-int64(len(b.B)))))
+		}
+		n, err := r.Read(b.B[len(b.B):cap(b.B)])
+		switch b.B = b.B[:len(b.B)+n]; {
+		case int64(len(b.B)) > limit:
+			return errTooLong
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case progress != nil:
+			progress()
+		}
+	}
+}
+
+// expected returns how much room to set aside for a body. A declared length is believed only so far.
+func expected(contentLength int64) int { return int(min(max(contentLength, 0), 2<<20)) + 1 }
+
+func (c *call) readBody() error {
+	if encoding := first(c.r.Header, "Content-Encoding"); encoding != "" && encoding != "identity" {
+		return refusal(http.StatusUnsupportedMediaType, dialect.CodeInvalid, "Send the request's body without a Content-Encoding.")
+	}
+	limit, err := c.gateway.Config.RequestLimit(), errTooLong
+	if c.r.ContentLength <= limit {
+		c.body = buffer.Get(expected(c.r.ContentLength))
+		err = readAll(c.body, c.r.Body, limit, c.extendReadDeadline)
+	}
+	if err == nil {
+		return nil
+	}
+	c.w.Header().Set("Connection", "close") // or the server would wait for the rest before it answers
+	switch {
+	case errors.Is(err, errTooLong):
+		return refusal(http.StatusRequestEntityTooLarge, "request_too_large", "The request is larger than this gateway's max_request_bytes of %d.", limit)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return refusal(http.StatusRequestTimeout, "request_timeout", "The request's body arrived too slowly: %d bytes in %s.", len(c.body.B), time.Since(c.start).Round(time.Second))
+	}
+	return dialect.Invalid("", "The request's body broke off after %d bytes.", len(c.body.B))
+}
+
+func (c *call) extendReadDeadline() {
+	earned := min(time.Duration(len(c.body.B))*time.Second/minReadRate, time.Since(c.start))
+	// The server lifts the deadline itself at the body's end. One that cannot be set is not needed.
+	_ = http.NewResponseController(c.w).SetReadDeadline(c.start.Add(earned + ReadPatience))
+}
+
+// readRequest reads the body and scans it, once, for all that follows.
+func (c *call) readRequest() error {
+	if err := c.readBody(); err != nil {
+		return err
+	}
+	c.doc = docs.Get().(*jsondoc.Doc)
+	body, err := c.doc.ParseStrict(bytes.TrimPrefix(c.body.B, []byte("\ufeff"))) // Windows editors add the mark
+	if err != nil {
+		return dialect.Invalid("", "The request's body is not valid JSON: %v.", err)
+	}
+	endpoint, r := c.path.endpoint, &c.request
+	*r = dialect.Request{
+		Operation: endpoint.operation, Body: body, Header: c.r.Header, Query: c.r.URL.RawQuery,
+		Method: c.path.method, Model: c.path.object, Stream: endpoint.stream,
+	}
+	if err := endpoint.caller.Inspect(r); err != nil {
+		return err
+	}
+	// The name goes on into headers and URLs.
+	if !invalid.IsName(r.Model) || r.Model == "." || r.Model == ".." {
+		return dialect.Invalid("model", "The model's name must be one line of at most %d bytes.", invalid.MaxName)
+	}
+	c.entry.Model, c.entry.Stream, c.entry.Details.EndUser = r.Model, r.Stream, r.EndUser[:min(len(r.EndUser), invalid.MaxName)]
+	c.prompt = measurePrompt(r)
+	return nil
+}

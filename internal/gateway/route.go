@@ -1,0 +1,40 @@
+package gateway
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/route"
+)
+
+// route returns the targets to try, each with the verdict of policy on it.
+func (c *call) route() ([]route.Target, error) {
+	plan, refused := c.Router.Plan(&route.Ask{
+		Table: c.gateway.Routes, Keys: c.gateway.Routes.Reachable(c.snapshot.Shared), Access: c.allowLists(),
+		TokenID: c.token.ID, Provider: c.path.provider, Endpoint: c.path.endpoint.name, Request: &c.request, Now: c.start,
+	})
+	if refused != nil {
+		return nil, refused
+	}
+	c.entry.RuleID = plan.RuleID
+	if len(c.request.References) == 0 {
+		return plan.Targets, nil
+	}
+	credentialID, err := c.issuer(c.request.References)
+	if err != nil {
+		return nil, err
+	}
+	return pin(plan.Targets, credentialID, c.request.References[0])
+}
+
+// pin keeps the targets of the one key whose account holds what the request refers to.
+func pin(targets []route.Target, credentialID, reference string) ([]route.Target, error) {
+	targets = slices.DeleteFunc(targets, func(t route.Target) bool { return t.Key == nil || t.Key.ID != credentialID })
+	if len(targets) == 0 {
+		return nil, refusal(http.StatusBadRequest, dialect.CodeUnsupported,
+			"The request refers to %.100q, which only the provider key that made it can read, and that key does not serve this model. "+
+				"Use the model and alias of that call, or send the whole history in place of previous_response_id and other ids.", reference)
+	}
+	return targets, nil
+}
