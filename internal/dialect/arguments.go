@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -27,7 +28,9 @@ func WholeArguments(arguments jsondoc.Text) bool { return isObject(arguments.App
 // WriteArguments writes as an object the arguments that a string holds. Models do write broken
 // JSON, and a token limit cuts it: that is passed on under a key which says so.
 func WriteArguments(w *jsondoc.Writer, arguments jsondoc.Text) {
-	switch decoded := arguments.AppendDecoded(make([]byte, 0, len(arguments))); {
+	// Decoding into the spare room of the buffer, past where a comma may go, spares an allocation.
+	w.Buf = slices.Grow(w.Buf, 1+len(arguments))
+	switch decoded := arguments.AppendDecoded(w.Buf[len(w.Buf)+1 : len(w.Buf)+1]); {
 	case isObject(decoded):
 		w.Compact(decoded)
 	case Blank(arguments):

@@ -152,8 +152,8 @@ func (s *splitter) nextJSON(b []byte) int {
 // closed reports whether the stream is anything but an array that lacks its closing bracket.
 func (s *splitter) closed() bool { return s.framing != JSONArray || s.depth < 0 }
 
-// open fills in the name and data of an event from its raw bytes.
-func (s *splitter) open(e *Event) error {
+// unwrap fills in the name and data of an event from its raw bytes.
+func (s *splitter) unwrap(e *Event) error {
 	switch e.Framing {
 	case Binary:
 		return s.framer.ReadFrame(e)

@@ -188,6 +188,9 @@ func (p *Prompt) addAssistant(part Part) {
 		p.Abort(Invalid("", "an assistant's turn may have at most %d parts or unanswered tool calls", mostParts))
 		return
 	}
+	if m.Parts == nil {
+		m.Parts = make([]Part, 0, 2) // most turns are some words and a call
+	}
 	if m.Parts = append(m.Parts, part); part.Kind != ToolCall {
 		return
 	}

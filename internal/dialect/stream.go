@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -51,7 +52,7 @@ func (x *Exchange) failed() bool { return x.Answer.Failure != nil && x.Answer.Fa
 // End takes the end of the provider's stream. It appends the closing events that the caller still
 // lacks, or fails if the stream was cut short.
 func (x *Exchange) End(dst []byte) ([]byte, error) {
-	a := &x.Answer
+	a, whole := &x.Answer, len(dst)
 	if len(x.pending) > 0 && !x.failed() {
 		dst = x.takeRest(dst)
 	}
@@ -60,36 +61,36 @@ func (x *Exchange) End(dst []byte) ([]byte, error) {
 		dst = x.render(dst)
 	}
 	switch {
-	case a.Failure != nil && a.Failure.Message == "":
-		a.Failure.Message = "the provider gave no reason for its failure"
-	case a.Failure == nil && !a.Done:
+	case a.Failure != nil:
+		a.Failure.Message = cmp.Or(a.Failure.Message, "the provider gave no reason for its failure")
+	case !a.Done:
 		a.Failure = CutShort()
+	default:
+		if w, ok := x.renderer.(Withholder); ok {
+			dst = w.Release(dst)
+		}
+		return dst, nil
 	}
-	if a.Failure != nil {
-		return dst, a.Failure
+	if x.relays() {
+		dst = dst[:whole] // an event without its blank line would swallow the error that follows
 	}
-	if w, ok := x.renderer.(Withholder); ok {
-		dst = w.Release(dst)
-	}
-	return dst, nil
+	return dst, a.Failure
 }
 
 // takeRest reads a last event that lacks its blank line. Half an event means a cut.
 func (x *Exchange) takeRest(dst []byte) []byte {
 	rest, a := x.pending, &x.Answer
-	x.pending = nil
-	if x.framing == Binary {
+	if x.pending = nil; x.framing == Binary {
 		a.Complete = false
 		return dst
 	}
-	var doc jsondoc.Doc
-	if dst = x.take(dst, &doc, rest); a.Failure == errNotJSON {
+	if dst = x.take(dst, new(jsondoc.Doc), rest); a.Failure != nil && a.Failure.Message == notJSON {
 		a.Failure = CutShort()
 	}
 	return dst
 }
 
-var errNotJSON = Broken("the provider's stream holds an event that is not JSON")
+const notJSON = "the provider's stream holds an event that is not JSON"
 
 // take reads one event and appends what it means for the caller.
 func (x *Exchange) take(dst []byte, doc *jsondoc.Doc, raw []byte) []byte {
@@ -98,7 +99,7 @@ func (x *Exchange) take(dst []byte, doc *jsondoc.Doc, raw []byte) []byte {
 	defer func() { *e = Event{} }()
 	if a.Done {
 		// Nothing that follows the end is read, so only what cannot hold an error is passed on.
-		if x.relays() && x.splitter.open(e) == nil && (len(e.Data) == 0 || e.IsDone()) {
+		if x.relays() && x.unwrap(e) == nil && (len(e.Data) == 0 || e.IsDone()) {
 			dst = x.renderer.Relay(dst, e)
 		}
 		return dst
@@ -115,7 +116,7 @@ func (x *Exchange) relays() bool { return x.Native && x.framing != JSONDocument 
 
 func (x *Exchange) read(doc *jsondoc.Doc, e *Event) {
 	a := &x.Answer
-	if err := x.splitter.open(e); err != nil {
+	if err := x.unwrap(e); err != nil {
 		a.Failure = Broken("the provider's stream is damaged: %v", err)
 		return
 	}
@@ -127,10 +128,10 @@ func (x *Exchange) read(doc *jsondoc.Doc, e *Event) {
 		e.JSON, err = doc.Parse(e.Data)
 	}
 	switch {
-	case string(e.Name) == "error":
+	case string(e.Name) == "error" && e.Framing == SSE:
 		a.Failure = ReadFailure(http.StatusOK, e.Data)
 	case err != nil:
-		a.Failure = errNotJSON
+		a.Failure = Broken(notJSON)
 	case e.Framing == JSONDocument:
 		x.readAnswer(e.JSON)
 	case e.JSON.Present() || e.IsDone():

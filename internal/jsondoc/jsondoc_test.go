@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"reflect"
 	"strings"
 	"testing"
@@ -142,8 +143,15 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		if _, strictErr := new(jsondoc.Doc).ParseStrict(src); err != nil && strictErr == nil {
 			t.Fatal("the strict parser is the more lenient")
 		}
+		if _, sparseErr := new(jsondoc.Doc).ParseVectors(src); (err == nil) != (sparseErr == nil) {
+			t.Fatalf("Parse says %v, but ParseVectors %v", err, sparseErr)
+		}
 		if err != nil || !utf8.Valid(src) {
 			return
+		}
+		var compact bytes.Buffer
+		if got := jsondoc.AppendCompact(nil, src); json.Compact(&compact, src) != nil || !bytes.Equal(got, compact.Bytes()) {
+			t.Fatalf("compacted to %s", got)
 		}
 		var w jsondoc.Writer
 		rewrite(&w, v)
@@ -152,6 +160,39 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 			t.Fatalf("rewritten as %s (%v)", w.Buf, err)
 		}
 	})
+}
+
+func FuzzPatchRemovesJustWhatIsChosen(f *testing.F) {
+	f.Add([]byte(`{ "a": 1 , "b":[1, {}] ,"c":","}`), uint8(0b101))
+	f.Fuzz(func(t *testing.T, src []byte, chosen uint8) {
+		v, err := new(jsondoc.Doc).ParseStrict(src)
+		if err != nil || v.Kind() != jsondoc.Object || v.Get("new").Kind() != jsondoc.Missing {
+			return
+		}
+		var (
+			p    jsondoc.Patch
+			want jsondoc.Writer
+		)
+		want.Object()
+		for key, member := range v.Members() {
+			if chosen = bits.RotateLeft8(chosen, -1); chosen&0x80 != 0 {
+				p.DeleteMember(member)
+			} else {
+				want.TextKey(key.Text()).Compact(member.Raw())
+			}
+		}
+		p.Set(v, "new", []byte("0"))
+		if got := jsondoc.AppendCompact(nil, p.Append(nil, v)); !bytes.Equal(got, want.Literal(`"new":0`).EndObject().Buf) {
+			t.Fatalf("got %s, want %s", got, want.Buf)
+		}
+	})
+}
+
+func TestVectorsAreCheckedButNotIndexed(t *testing.T) {
+	v, err := new(jsondoc.Doc).ParseVectors([]byte(`[{"v":[1, 2],"after":true}]`))
+	if vector := v.First().Get("v"); err != nil || string(vector.Raw()) != "[1, 2]" || vector.Len() != 0 || !v.First().Get("after").Bool() {
+		t.Errorf("got %s, %v", vector.Raw(), err)
+	}
 }
 
 func BenchmarkParseLongPrompt(b *testing.B) {

@@ -98,7 +98,16 @@ func (v Value) Bytes() []byte {
 func (v Value) Str() string { return string(v.Bytes()) }
 
 // Is reports whether v is the string s.
-func (v Value) Is(s string) bool { return v.Kind() == String && string(v.Bytes()) == s }
+func (v Value) Is(s string) bool {
+	if v.doc == nil {
+		return false
+	}
+	n := v.node()
+	if n.escaped {
+		return string(v.Bytes()) == s
+	}
+	return n.kind == String && string(v.doc.src[n.start+1:n.end-1]) == s
+}
 
 // Bool reports whether v is true.
 func (v Value) Bool() bool { return v.Kind() == Bool && v.doc.src[v.node().start] == 't' }
@@ -132,7 +141,10 @@ func (v Value) Get(key string) Value {
 	nodes := v.doc.nodes
 	for at, end := v.at+1, v.node().next; at < end; at = nodes[at+1].next {
 		k := &nodes[at]
-		if k.escaped && (Value{v.doc, at}).Is(key) || !k.escaped && string(v.doc.src[k.start+1:k.end-1]) == key {
+		if int(k.end-k.start) != len(key)+2 && !k.escaped {
+			continue
+		}
+		if (Value{v.doc, at}).Is(key) {
 			return Value{v.doc, at + 1}
 		}
 	}

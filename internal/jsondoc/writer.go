@@ -10,46 +10,47 @@ type Writer struct {
 	comma bool
 }
 
-// begin separates a new value from the one before it.
-func (w *Writer) begin() {
+// begin returns the buffer, with a comma if a value came before. Its callers store the buffer back
+// just once, as each store costs a write barrier while the collector runs.
+func (w *Writer) begin() []byte {
 	if w.comma {
-		w.Buf = append(w.Buf, ',')
+		return append(w.Buf, ',')
 	}
-	w.comma = true
+	return w.Buf
 }
 
-func (w *Writer) open(bracket byte) *Writer {
-	w.begin()
-	w.Buf, w.comma = append(w.Buf, bracket), false
+// end stores the buffer after a whole value.
+func (w *Writer) end(buf []byte) *Writer {
+	w.Buf, w.comma = buf, true
 	return w
 }
 
-func (w *Writer) close(bracket byte) *Writer {
-	w.Buf, w.comma = append(w.Buf, bracket), true
+// await stores the buffer where a value is to follow without a comma.
+func (w *Writer) await(buf []byte) *Writer {
+	w.Buf, w.comma = buf, false
 	return w
 }
 
 // Object opens an object.
-func (w *Writer) Object() *Writer { return w.open('{') }
+func (w *Writer) Object() *Writer { return w.await(append(w.begin(), '{')) }
 
 // EndObject closes an object.
-func (w *Writer) EndObject() *Writer { return w.close('}') }
+func (w *Writer) EndObject() *Writer { return w.end(append(w.Buf, '}')) }
 
 // Array opens an array.
-func (w *Writer) Array() *Writer { return w.open('[') }
+func (w *Writer) Array() *Writer { return w.await(append(w.begin(), '[')) }
 
 // EndArray closes an array.
-func (w *Writer) EndArray() *Writer { return w.close(']') }
+func (w *Writer) EndArray() *Writer { return w.end(append(w.Buf, ']')) }
 
 // Key starts a member.
-func (w *Writer) Key(key string) *Writer { return w.Str(key).colon() }
+func (w *Writer) Key(key string) *Writer {
+	return w.await(append(AppendEscaped(append(w.begin(), '"'), []byte(key)), '"', ':'))
+}
 
 // TextKey starts a member whose key comes from another document.
-func (w *Writer) TextKey(key Text) *Writer { return w.Text(key).colon() }
-
-func (w *Writer) colon() *Writer {
-	w.Buf, w.comma = append(w.Buf, ':'), false
-	return w
+func (w *Writer) TextKey(key Text) *Writer {
+	return w.await(append(append(append(w.begin(), '"'), key...), '"', ':'))
 }
 
 // Str writes s as a string.
@@ -57,33 +58,23 @@ func (w *Writer) Str(s string) *Writer { return w.Bytes([]byte(s)) }
 
 // Bytes writes s as a string.
 func (w *Writer) Bytes(s []byte) *Writer {
-	w.open('"')
-	w.Buf = AppendEscaped(w.Buf, s)
-	return w.close('"')
+	return w.end(append(AppendEscaped(append(w.begin(), '"'), s), '"'))
 }
 
 // Text writes the parts as one string.
 func (w *Writer) Text(parts ...Text) *Writer {
-	w.open('"')
+	buf := append(w.begin(), '"')
 	for _, part := range parts {
-		w.Buf = append(w.Buf, part...)
+		buf = append(buf, part...)
 	}
-	return w.close('"')
+	return w.end(append(buf, '"'))
 }
 
 // Raw writes a value that is JSON already.
-func (w *Writer) Raw(value []byte) *Writer {
-	w.begin()
-	w.Buf = append(w.Buf, value...)
-	return w
-}
+func (w *Writer) Raw(value []byte) *Writer { return w.end(append(w.begin(), value...)) }
 
 // Compact writes a value that is JSON already, without its white space.
-func (w *Writer) Compact(value []byte) *Writer {
-	w.begin()
-	w.Buf = AppendCompact(w.Buf, value)
-	return w
-}
+func (w *Writer) Compact(value []byte) *Writer { return w.end(AppendCompact(w.begin(), value)) }
 
 // Copy writes v as the member key, unless v is missing or null.
 func (w *Writer) Copy(key string, v Value) *Writer {
@@ -102,14 +93,10 @@ func (w *Writer) Optional(key string, t Text) *Writer {
 }
 
 // Literal writes a value, or whole members, that the source code spells out.
-func (w *Writer) Literal(json string) *Writer { return w.Raw([]byte(json)) }
+func (w *Writer) Literal(json string) *Writer { return w.end(append(w.begin(), json...)) }
 
 // Int writes a number.
-func (w *Writer) Int(n int64) *Writer {
-	w.begin()
-	w.Buf = strconv.AppendInt(w.Buf, n, 10)
-	return w
-}
+func (w *Writer) Int(n int64) *Writer { return w.end(strconv.AppendInt(w.begin(), n, 10)) }
 
 // Bool writes true or false.
 func (w *Writer) Bool(b bool) *Writer { return w.Literal(strconv.FormatBool(b)) }

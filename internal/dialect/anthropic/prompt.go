@@ -24,8 +24,11 @@ func (Codec) ReadPrompt(p *dialect.Prompt, r *dialect.Request, _ *dialect.Target
 	// These come last, whatever their place in the body: messages may change the tools and effort.
 	messages := r.Body.Get("messages")
 	p.Messages, p.Continues = make([]dialect.Message, 0, messages.Len()), true
+	var parts []dialect.Part
 	for message := range messages.Items() {
-		readHistory(p, message)
+		role := readRole(p, message)
+		parts = readBlocks(p, parts[:0], message.Get("content"))
+		p.Add(role, parts...)
 	}
 	readThinking(p, r.Body.Get("thinking"))
 	readToolChoice(p, r.Body.Get("tool_choice"))
@@ -144,21 +147,20 @@ func readToolChoice(p *dialect.Prompt, v jsondoc.Value) {
 	}
 }
 
-func readHistory(p *dialect.Prompt, message jsondoc.Value) {
+// readRole reads all of a message but its content.
+func readRole(p *dialect.Prompt, message jsondoc.Value) dialect.Role {
 	p.Only(message, "role", "content", "output_config", "clear_at")
 	p.Drop("clear_at", message.Get("clear_at"))
 	readOutputConfig(p, message.Get("output_config"))
-	role := dialect.User
 	switch v := message.Get("role"); {
 	case v.Is("assistant"):
-		role = dialect.Assistant
+		return dialect.Assistant
 	case v.Is("system"):
-		role = dialect.System
+		return dialect.System
 	case !v.Is("user"):
 		p.RefuseForeign("the role " + v.Str())
 	}
-	var few [4]dialect.Part
-	p.Add(role, readBlocks(p, few[:0], message.Get("content"))...)
+	return dialect.User
 }
 
 // readBlocks appends content to parts. Tools' results are filed with their calls at once.

@@ -50,7 +50,7 @@ func (Codec) FrameSize(b []byte) int {
 
 // ReadFrame checks a frame, and names the event after its type or its exception.
 func (Codec) ReadFrame(e *dialect.Event) error {
-	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(e.Raw), make([]byte, 0, len(e.Raw)))
+	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(e.Raw), make([]byte, 0, len(e.Raw)+bytes.MinRead))
 	if err != nil {
 		return err
 	}

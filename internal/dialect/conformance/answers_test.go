@@ -132,7 +132,8 @@ func TestAStreamCutShortFails(t *testing.T) {
 		whole := w.send(mustPrepare(t, hello(from, true), to), to).Body.Bytes()
 		for size := 0; size < len(whole)/2; size += 37 {
 			out, err := deliver(mustPrepare(t, hello(from, true), to), true, whole[:size])
-			if _, ok := errors.AsType[*dialect.Failure](err); !ok || bytes.Contains(out, []byte(terminalEvents[from.Name()])) {
+			midEvent := len(out) > 0 && !bytes.HasSuffix(out, []byte("\n\n")) && !bytes.HasSuffix(out, []byte("\r\n\r\n"))
+			if _, ok := errors.AsType[*dialect.Failure](err); !ok || midEvent || bytes.Contains(out, []byte(terminalEvents[from.Name()])) {
 				t.Fatalf("after %d bytes: %v, %s", size, err, out)
 			}
 		}

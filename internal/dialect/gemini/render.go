@@ -38,8 +38,8 @@ func (r *renderer) hasPart(b *dialect.Block) bool {
 }
 
 // signature returns what to put on a part for the reasoning among blocks. Clients drop thoughts
-// from their history but keep signatures, so a seal holds the words too. It is demanded for a first
-// call even without reasoning, so that a Gemini model is later told that the call is not its own.
+// from their history but keep signatures, so a seal holds the words too. It is demanded for a call
+// even without reasoning, so that a Gemini model is later told that the call is not its own.
 func (r *renderer) signature(blocks []dialect.Block, demanded bool) (signature jsondoc.Text) {
 	for i := range blocks {
 		if data := blocks[i].Signature.Data; len(data) > 0 {
@@ -101,7 +101,7 @@ func (r *renderer) writeParts(w *jsondoc.Writer, blocks []dialect.Block) {
 		case !r.hasPart(b):
 			continue
 		case b.Kind == dialect.ToolCall:
-			signature, sealed = r.signature(blocks[sealed:i], sealed == 0), i+1
+			signature, sealed = r.signature(blocks[sealed:i], true), i+1
 		case i == last && b.Kind == dialect.Text:
 			signature, sealed = r.signature(blocks[sealed:], false), len(blocks)
 		}

@@ -91,7 +91,7 @@ func (r *renderer) Close(dst []byte, b *dialect.Block) []byte {
 	}
 	switch {
 	case b.Kind == dialect.ToolCall:
-		dst = r.chunk(dst, b, b.Text, r.signature(r.a.Blocks[r.sealed:r.next-1], r.sealed == 0))
+		dst = r.chunk(dst, b, b.Text, r.signature(r.a.Blocks[r.sealed:r.next-1], true))
 		r.sealed = r.next
 	case b.Kind == dialect.Media, b.Kind == dialect.Opaque && r.native():
 		dst = r.chunk(dst, b, b.Text, nil)

@@ -164,7 +164,7 @@ func readCall(c *dialect.Choice, call, function jsondoc.Value, whole bool) {
 	}
 	key, id, name := max(0, call.Get("index").Int()), call.Get("id"), function.Get("name")
 	b := c.Find(key)
-	if whole || b == nil || startsAnother(b, id, name) {
+	if whole || b == nil || startsAnother(b, id, function) {
 		if last := c.Last(); last != nil && last.Kind == dialect.ToolCall && dialect.WholeArguments(last.Text) {
 			last.Close()
 		}
@@ -187,13 +187,14 @@ func readCall(c *dialect.Choice, call, function jsondoc.Value, whole bool) {
 }
 
 // startsAnother reports whether a fragment with the index of b is a new call all the same, as some
-// vendors number every call 0. Others repeat the name, or change the id, with every fragment.
-func startsAnother(b *dialect.Block, id, name jsondoc.Value) bool {
+// vendors number every call 0. Others repeat the name with every fragment.
+func startsAnother(b *dialect.Block, id, function jsondoc.Value) bool {
+	name, arguments := function.Get("name"), function.Get("arguments").Text()
 	switch {
 	case name.Zero() || b.Name == "":
 		return false
 	case !id.Zero():
 		return !id.Is(b.ID)
 	}
-	return !name.Is(b.Name) || bytes.HasSuffix(b.Text, []byte("}")) && dialect.WholeArguments(b.Text)
+	return !name.Is(b.Name) || bytes.HasSuffix(b.Text, []byte("}")) && (len(arguments) == 0 || arguments[0] == '{')
 }
