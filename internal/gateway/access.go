@@ -65,6 +65,8 @@ func (c *call) authenticate() error {
 		problem = "The token is unknown."
 	case !token.RevokedAt.IsZero() || token.UserID != "" && token.User == nil:
 		problem = "The token has been revoked."
+	case token.User != nil && token.User.Disabled:
+		problem = "The token's user is disabled."
 	case !token.ExpiresAt.IsZero() && !c.start.Before(token.ExpiresAt):
 		problem = "The token has expired."
 	default:
@@ -160,8 +162,11 @@ func (c *call) checkLimits() error {
 }
 
 func (c *call) showAllowance(a meter.Allowance) {
+	h := c.w.Header()
+	if w := a.Warning; w.Percent > 0 {
+		h["X-Aig-Budget-Warning"] = []string{w.Account + "; percent=" + strconv.FormatInt(w.Percent, 10)}
+	}
 	if a.Applies {
-		h := c.w.Header()
 		h["X-Ratelimit-Limit"] = []string{strconv.FormatInt(a.Limit, 10)}
 		h["X-Ratelimit-Remaining"] = []string{strconv.FormatInt(a.Remaining, 10)}
 	}

@@ -74,7 +74,10 @@ func (c *call) record() {
 		return
 	}
 	e := &c.entry
-	c.ticket.Settle(e.Cost(), e.InputTokens+e.CacheReadTokens+e.CacheWriteTokens+e.OutputTokens)
+	e.BudgetWarnings = c.ticket.Settle(e.Cost(), e.InputTokens+e.CacheReadTokens+e.CacheWriteTokens+e.OutputTokens)
+	for _, w := range e.BudgetWarnings {
+		c.Log.Warn("a budget is running out", "account", w.Account, "percent", w.Percent, "tenant", c.gateway.Tenant.Slug, "request", e.ID)
+	}
 	if e.CostUSD == nil && !e.Unpriced {
 		e.CostUSD = new(price.USD)
 	}

@@ -30,9 +30,10 @@ func (r Role) MayInfer() bool { return r == Admin || r == TenantAdmin || r == KI
 
 // UserSpec is what an administrator says about a user.
 type UserSpec struct {
-	Email string `json:"email" required:"true"`
-	Name  string `json:"name,omitempty"`
-	Role  Role   `json:"role,omitempty" doc:"member by default."`
+	Email    string `json:"email" required:"true"`
+	Name     string `json:"name,omitempty"`
+	Role     Role   `json:"role,omitempty" doc:"member by default."`
+	Disabled bool   `json:"disabled,omitempty" doc:"The user's tokens are refused."`
 	meter.Budget
 }
 
@@ -85,6 +86,15 @@ func (u *User) set(spec UserSpec) error {
 		u.Role = Member
 	}
 	return nil
+}
+
+// DisableUser shuts a user out, and keeps what belongs to the user.
+func DisableUser(ctx context.Context, s store.Scope, id string) error {
+	_, err := Users.Update(ctx, s, id, "disable", func(_ store.Scope, u *User) error {
+		u.Disabled = true
+		return nil
+	})
+	return err
 }
 
 // FindUser returns the tenant's user with this address.

@@ -18,10 +18,11 @@ type Claim struct {
 	Free     bool      // costs nothing whatever the budget, like a model list
 }
 
-// An Allowance describes the tightest request limit of a call. Its zero value means that none applies.
+// An Allowance describes the tightest request limit of a call, if any applies.
 type Allowance struct {
 	Applies          bool
 	Limit, Remaining int64
+	Warning          Warning // about the budget that is most used up, if any has reached a threshold
 }
 
 // A Ledger keeps the counters of all accounts in this process. It is safe for concurrent use.
@@ -78,6 +79,12 @@ func (s *state) spent(period string) *price.USD {
 	return &oldest.spent
 }
 
+// counted returns what counts against the account's budget on a day.
+func (s *state) counted(a *Account, day Day) price.USD {
+	period := day.In(a.Period())
+	return max(0, *s.spent(period)-a.Reset.forgiven(period))
+}
+
 func (s *state) book(day Day, cost price.USD) {
 	for _, period := range [...]Period{Daily, Monthly, Total} {
 		spent := s.spent(day.In(period))
@@ -97,7 +104,7 @@ func (l *Ledger) Balance(a *Account, day Day) (spent, held price.USD) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.state(a.ID)
-	return *s.spent(day.In(a.Period())), s.held
+	return s.counted(a, day), s.held
 }
 
 // Check says whether the claim would be admitted, and takes nothing.
@@ -139,13 +146,17 @@ func (l *Ledger) refusal(c *Claim) (worst *Refusal) {
 
 func (l *Ledger) allowance(c *Claim) (tightest Allowance) {
 	for _, a := range c.Accounts {
+		s := l.state(a.ID)
+		if percent := a.warning(s.counted(a, c.Day)); percent > tightest.Warning.Percent {
+			tightest.Warning = Warning{a.Kind, percent}
+		}
 		if a.Rate == nil || a.Rate.Requests == nil {
 			continue
 		}
-		used := l.state(a.ID).requests.used(c.At, a.Rate.window())
+		used := s.requests.used(c.At, a.Rate.window())
 		remaining := max(0, *a.Rate.Requests-int64(math.Ceil(used)))
 		if !tightest.Applies || remaining < tightest.Remaining {
-			tightest = Allowance{true, *a.Rate.Requests, remaining}
+			tightest.Applies, tightest.Limit, tightest.Remaining = true, *a.Rate.Requests, remaining
 		}
 	}
 	return tightest
@@ -178,11 +189,11 @@ func (t *Ticket) Hold(amount price.USD) (worst *Refusal) {
 	return nil
 }
 
-// Settle frees the hold and the call's slot, and books what was really used. Only the first call
-// counts, and a nil ticket has nothing to settle.
-func (t *Ticket) Settle(cost price.USD, tokens int64) {
+// Settle frees the hold and the call's slot, books what was really used, and returns the thresholds
+// that this crossed. Only the first call counts, and a nil ticket has nothing to settle.
+func (t *Ticket) Settle(cost price.USD, tokens int64) (crossed []Warning) {
 	if t == nil || t.settled {
-		return
+		return nil
 	}
 	t.settled = true
 	l, c := t.ledger, &t.claim
@@ -192,11 +203,16 @@ func (t *Ticket) Settle(cost price.USD, tokens int64) {
 		s := l.state(a.ID)
 		s.inFlight--
 		s.held -= c.Hold
+		before := a.warning(s.counted(a, c.Day))
 		s.book(c.Day, cost)
+		if after := a.warning(s.counted(a, c.Day)); after > before {
+			crossed = append(crossed, Warning{a.Kind, after})
+		}
 		if a.Rate != nil {
 			s.tokens.correct(c.At, a.Rate.window(), tokens-c.Tokens)
 		}
 	}
+	return crossed
 }
 
 // maxSpend is where sums of spend stop: far above any budget, and far from overflowing.

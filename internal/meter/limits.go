@@ -24,6 +24,7 @@ const (
 type Budget struct {
 	BudgetUSD    *price.USD `json:"budget_usd,omitempty" doc:"Absent means no limit; 0 allows nothing."`
 	BudgetPeriod Period     `json:"budget_period,omitempty" enum:"daily,monthly,total" doc:"Monthly by default, in the tenant's time zone."`
+	WarnAt       []int64    `json:"budget_warn_percent,omitzero" doc:"The shares of the budget at which to warn; 80 by default."`
 }
 
 // Period returns the budget's period, or the default.
@@ -32,7 +33,32 @@ func (b Budget) Period() Period { return cmp.Or(b.BudgetPeriod, Monthly) }
 // Validate lists the mistakes in b.
 func (b Budget) Validate() (mistakes invalid.Fields) {
 	invalid.OneOf(&mistakes, "budget_period", b.BudgetPeriod, Daily, Monthly, Total)
+	for i := range b.WarnAt {
+		mistakes.Range(invalid.Index("budget_warn_percent", i), &b.WarnAt[i], 1, 100)
+	}
 	return mistakes
+}
+
+var defaultWarnings = []int64{80}
+
+// warning returns the highest threshold, in percent, that spent has reached, or 0.
+func (b Budget) warning(spent price.USD) (reached int64) {
+	thresholds := b.WarnAt
+	if thresholds == nil {
+		thresholds = defaultWarnings
+	}
+	for _, percent := range thresholds {
+		if b.BudgetUSD != nil && spent > 0 && spent >= *b.BudgetUSD/100*price.USD(percent) {
+			reached = max(reached, percent)
+		}
+	}
+	return reached
+}
+
+// A Warning says that an account has spent a share of its budget.
+type Warning struct {
+	Account string `json:"account" enum:"token,user,gateway,tenant"`
+	Percent int64  `json:"percent"`
 }
 
 // A RateLimit caps requests and tokens in a sliding window, and calls in flight.
@@ -68,7 +94,8 @@ type Account struct {
 	Kind string // "token", "user", "gateway" or "tenant"
 	ID   string
 	Budget
-	Rate *RateLimit // may be nil
+	Rate  *RateLimit // may be nil
+	Reset *Reset     // the latest; may be nil
 }
 
 // A Day is a date in a tenant's time zone, as 2006-01-02. Periods are computed from the day on which

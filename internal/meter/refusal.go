@@ -94,7 +94,7 @@ func (s *state) budgetRefusal(a *Account, c *Claim, need, own price.USD) *Refusa
 	if a.BudgetUSD == nil || c.Free {
 		return nil
 	}
-	left := max(0, *a.BudgetUSD-*s.spent(c.Day.In(a.Period())))
+	left := max(0, *a.BudgetUSD-s.counted(a, c.Day))
 	if left > 0 && need <= max(0, left-(s.held-own)) {
 		return nil
 	}

@@ -31,10 +31,11 @@ type Entry struct {
 	ErrorCode      string `json:"error_code"`
 
 	Usage
-	Attempts   []Attempt `json:"attempts" nullable:"false"`
-	Dropped    []string  `json:"dropped,omitempty" doc:"What translation left out without changing the meaning."`
-	DurationMS int64     `json:"duration_ms"`
-	FirstMS    int64     `json:"first_content_ms,omitempty" doc:"Until a stream's first content."`
+	BudgetWarnings []meter.Warning `json:"budget_warnings,omitempty" doc:"The thresholds that this call crossed."`
+	Attempts       []Attempt       `json:"attempts" nullable:"false"`
+	Dropped        []string        `json:"dropped,omitempty" doc:"What translation left out without changing the meaning."`
+	DurationMS     int64           `json:"duration_ms"`
+	FirstMS        int64           `json:"first_content_ms,omitempty" doc:"Until a stream's first content."`
 
 	Digests Digests `json:"digests"`
 }

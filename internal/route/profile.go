@@ -36,15 +36,20 @@ func (s *ProfileSpec) Validate() invalid.Fields {
 
 // Need returns what the profile asks of a key, but for the model.
 func (s *ProfileSpec) Need() credential.Need {
-	need := credential.Need{Endpoint: Chat, Verified: true, MinConfidence: s.MinConfidence, UsageMode: s.UsageMode}
+	need := credential.Need{Endpoint: Chat, Features: ParseFeatures(s.Features), Verified: true, MinConfidence: s.MinConfidence, UsageMode: s.UsageMode}
 	if s.Endpoint == Embeddings {
 		need.Endpoint = Embeddings
 	}
-	for _, name := range s.Features {
-		feature, _ := dialect.ParseFeature(name)
-		need.Features |= feature
-	}
 	return need
+}
+
+// ParseFeatures returns the set of the named features.
+func ParseFeatures(names []string) (features dialect.Features) {
+	for _, name := range names {
+		feature, _ := dialect.ParseFeature(name)
+		features |= feature
+	}
+	return features
 }
 
 // A Profile is one of a gateway's model profiles.

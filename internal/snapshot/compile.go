@@ -21,6 +21,7 @@ type settings struct {
 	tenants  []*tenancy.Tenant
 	users    map[string][]*identity.User   // by tenant
 	gateways map[string][]*tenancy.Gateway // by tenant
+	resets   map[string][]*meter.Reset     // by account
 	tokens   map[string][]*tenancy.Token   // by gateway, as are the rest
 	keys     map[string][]*credential.Key
 	rules    map[string][]*route.Rule
@@ -28,7 +29,7 @@ type settings struct {
 }
 
 func (src *Source) load(ctx context.Context, s store.Scope) (*settings, error) {
-	var errs [7]error
+	var errs [8]error
 	var credentials map[string][]*credential.Credential
 	c := &settings{keys: map[string][]*credential.Key{}}
 	c.tenants, errs[0] = tenancy.Tenants.All(ctx, s, store.Where{})
@@ -37,7 +38,8 @@ func (src *Source) load(ctx context.Context, s store.Scope) (*settings, error) {
 	c.tokens, errs[3] = group(ctx, s, &tenancy.Tokens, func(t *tenancy.Token) string { return t.GatewayID })
 	c.rules, errs[4] = group(ctx, s, &route.Rules, func(r *route.Rule) string { return r.GatewayID })
 	c.profiles, errs[5] = group(ctx, s, &route.Profiles, func(p *route.Profile) string { return p.GatewayID })
-	credentials, errs[6] = group(ctx, s, &credential.Credentials, func(c *credential.Credential) string { return c.GatewayID })
+	c.resets, errs[6] = group(ctx, s, &meter.Resets, func(r *meter.Reset) string { return r.ID })
+	credentials, errs[7] = group(ctx, s, &credential.Credentials, func(c *credential.Credential) string { return c.GatewayID })
 	for gateway, list := range credentials {
 		for _, stored := range list {
 			key, err := src.credentials.Key(stored)
@@ -78,6 +80,11 @@ func (c *settings) compile(prices *price.List) (tenants []*Tenant) {
 		}
 		for _, g := range c.gateways[t.ID] {
 			t.gateways = append(t.gateways, c.compileGateway(t, g, users))
+		}
+		for id, account := range t.accounts {
+			if resets := c.resets[id]; resets != nil {
+				account.Reset = resets[0]
+			}
 		}
 		tenants = append(tenants, t)
 	}

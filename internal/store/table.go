@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -104,6 +105,10 @@ func (t *Table[T, P]) List(ctx context.Context, s Scope, where Where, page Page)
 
 // Insert stores a new object, giving it an id unless it has one.
 func (t *Table[T, P]) Insert(ctx context.Context, s Scope, object P) error {
+	return t.insert(ctx, s, "create", object)
+}
+
+func (t *Table[T, P]) insert(ctx context.Context, s Scope, action string, object P) error {
 	m := object.Metadata()
 	if s.tenant != nil && *s.tenant != m.TenantID {
 		return fmt.Errorf("tenant %w", ErrNotFound)
@@ -125,7 +130,7 @@ func (t *Table[T, P]) Insert(ctx context.Context, s Scope, object P) error {
 		if err := s.tx.Insert(ctx, t.Name, columns, append([]any{m.ID, m.TenantID, string(doc)}, t.fields(object)...)...); err != nil {
 			return t.explain(err)
 		}
-		return t.changed(ctx, s, "create", m, nil, doc)
+		return t.changed(ctx, s, action, m, nil, doc)
 	})
 }
 
@@ -167,6 +172,21 @@ func (t *Table[T, P]) Edit(ctx context.Context, s Scope, id string, edit func(Sc
 			return err
 		}
 		return edit(s, object)
+	})
+}
+
+// Put stores an object under its id, in place of the one that is there, if any.
+func (t *Table[T, P]) Put(ctx context.Context, s Scope, action string, object P) error {
+	return s.Change(ctx, func(s Scope) error {
+		_, err := t.Update(ctx, s, object.Metadata().ID, action, func(_ Scope, stored P) error {
+			*object.Metadata() = *stored.Metadata()
+			*stored = *object
+			return nil
+		})
+		if errors.Is(err, ErrNotFound) {
+			return t.insert(ctx, s, action, object)
+		}
+		return err
 	})
 }
 

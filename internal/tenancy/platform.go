@@ -32,14 +32,5 @@ func SetPrices(ctx context.Context, s store.Scope, prices []price.Entry) error {
 	if err := ValidatePrices(prices).Err(); err != nil {
 		return err
 	}
-	return s.Change(ctx, func(s store.Scope) error {
-		_, err := platform.Edit(ctx, s, platformID, func(_ store.Scope, p *Platform) error {
-			p.Prices = prices
-			return nil
-		})
-		if errors.Is(err, store.ErrNotFound) {
-			return platform.Insert(ctx, s, &Platform{store.Meta{ID: platformID}, prices})
-		}
-		return err
-	})
+	return platform.Put(ctx, s, "update", &Platform{store.Meta{ID: platformID}, prices})
 }

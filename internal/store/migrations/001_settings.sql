@@ -83,6 +83,14 @@ CREATE TABLE profiles (
 ) {options};
 CREATE INDEX profiles_by_tenant ON profiles (tenant_id);
 
+-- The id is that of the token, user, gateway or tenant.
+CREATE TABLE budget_resets (
+  id        {id} PRIMARY KEY,
+  tenant_id {id} NOT NULL,
+  doc       {json} NOT NULL
+) {options};
+CREATE INDEX budget_resets_by_tenant ON budget_resets (tenant_id);
+
 -- The operator's settings: one row, with an empty tenant.
 CREATE TABLE platform (
   id        {id} PRIMARY KEY,
