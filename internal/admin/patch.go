@@ -1,0 +1,102 @@
+package admin
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// A patch is a JSON merge patch (RFC 7396) of the settings S: what it omits stays, and null unsets.
+type patch[S any] map[string]json.RawMessage
+
+// Schema implements [huma.SchemaProvider]. The patch is judged by its result, not by itself.
+func (patch[S]) Schema(r huma.Registry) *huma.Schema {
+	return &huma.Schema{
+		Type: huma.TypeObject, AdditionalProperties: true,
+		Description: "A JSON merge patch of " + r.Schema(reflect.TypeFor[S](), true, "").Ref +
+			". Other fields may come back unchanged, as they were read; a revision that is no longer current is a conflict.",
+	}
+}
+
+// onPatch registers PATCH for the settings of c's members.
+func onPatch[T any, P store.Object[T], V, S any](c collection[T, P, V], settings func(P) S, update func(context.Context, store.Scope, string, S) (P, error)) {
+	op := operation{route: "PATCH " + c.path + "/{id}", summary: "Update a " + c.table.Kind}
+	handle(c.api, op, func(ctx context.Context, s store.Scope, in *withBody[patch[S]]) (V, error) {
+		var object P
+		err := s.Change(ctx, func(s store.Scope) (err error) {
+			if object, err = c.table.Get(ctx, s, in.ID); err != nil {
+				return err
+			}
+			edited, err := in.Body.apply(c.huma.OpenAPI().Components.Schemas, settings(object), c.view(object))
+			if err != nil {
+				return err
+			}
+			object, err = update(ctx, s, in.ID, edited)
+			return err
+		})
+		return c.show(object, err)
+	})
+}
+
+// apply returns the settings with the patch made. view is the whole object as the API shows it.
+func (p patch[S]) apply(schemas huma.Registry, settings S, view any) (edited S, err error) {
+	schema := schemas.Schema(reflect.TypeFor[S](), false, "")
+	if err := p.dropReadOnly(schema, view); err != nil {
+		return edited, err
+	}
+	before, err := json.Marshal(settings)
+	if err != nil {
+		return edited, err
+	}
+	changes, err := json.Marshal(p)
+	if err != nil {
+		return edited, err
+	}
+	after, err := jsonpatch.MergePatch(before, changes)
+	if err != nil {
+		return edited, invalid.Error("", "%v", err)
+	}
+
+	var document any
+	var result huma.ValidateResult
+	if err := json.Unmarshal(after, &document); err != nil {
+		return edited, invalid.Error("", "%v", err)
+	}
+	huma.Validate(schemas, schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, document, &result)
+	if err := fieldsOf(result.Errors).Err(); err != nil {
+		return edited, err
+	}
+	if err := json.Unmarshal(after, &edited); err != nil {
+		return edited, invalid.Error("", "%v", err)
+	}
+	return edited, nil
+}
+
+// dropReadOnly lets a client send back what it read, as long as it changed only settings.
+func (p patch[S]) dropReadOnly(settings *huma.Schema, view any) error {
+	var current map[string]json.RawMessage
+	shown, err := json.Marshal(view)
+	if err == nil {
+		err = json.Unmarshal(shown, &current)
+	}
+	if err != nil {
+		return err
+	}
+	if revision, ok := p["revision"]; ok && !jsonpatch.Equal(revision, current["revision"]) {
+		return store.Conflict("the object has changed since this revision was read")
+	}
+	var mistakes invalid.Fields
+	for key, value := range p {
+		if settings.Properties[key] == nil {
+			mistakes.Check(current[key] != nil && jsonpatch.Equal(value, current[key]), key, "is not a setting that PATCH can change")
+			delete(p, key)
+		}
+	}
+	return mistakes.Err()
+}
