@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/weir-gateway/weir/internal/identity"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/tenancy"
+)
+
+type stored interface{ Metadata() *store.Meta }
+
+func idOf[P stored](object P, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return object.Metadata().ID, nil
+}
+
+func missing(err error) bool { return errors.Is(err, store.ErrNotFound) }
+
+// tenant takes over a tenant of the same slug that the API made, as the file does with other objects.
+func (a *applier) tenant(path string, _ store.Meta, t *Tenant) error {
+	id, err := a.declare(object{path: path, kind: "tenant", key: tenantKey(t), settings: t.TenantSpec}, func(*declaration) (string, error) {
+		id, err := idOf(tenancy.Tenants.Find(a.ctx, a.scope, store.Is("slug", t.Slug)))
+		if missing(err) {
+			return idOf(tenancy.CreateTenant(a.ctx, a.scope, t.TenantSpec))
+		} else if err != nil {
+			return "", err
+		}
+		return idOf(tenancy.UpdateTenant(a.ctx, a.scope, id, t.TenantSpec))
+	})
+	if err != nil {
+		return err
+	}
+	tenant := store.Meta{ID: id, TenantID: id}
+	return inOrder(every(path+".users", t.Users, tenant, a.user), every(path+".gateways", t.Gateways, tenant, a.gateway))
+}
+
+func (a *applier) user(path string, tenant store.Meta, spec *identity.UserSpec) error {
+	_, err := a.declare(object{path: path, kind: "user", parent: tenant, key: userKey(spec), settings: spec}, func(earlier *declaration) (string, error) {
+		id, err := idOf(identity.FindUser(a.ctx, a.scope, tenant.ID, spec.Email))
+		switch {
+		case missing(err) && earlier != nil && !earlier.Removed:
+			return earlier.ObjectID, nil // deleted through the API, and stays so
+		case missing(err):
+			return idOf(identity.CreateUser(a.ctx, a.scope, tenant, *spec))
+		case err != nil:
+			return "", err
+		}
+		return idOf(identity.UpdateUser(a.ctx, a.scope, id, *spec))
+	})
+	return err
+}
+
+func (a *applier) gateway(path string, tenant store.Meta, g *Gateway) error {
+	id, err := a.declare(object{path: path, kind: "gateway", parent: tenant, key: gatewayKey(g), settings: g.GatewaySpec}, func(*declaration) (string, error) {
+		id, err := idOf(tenancy.Gateways.Find(a.ctx, a.scope, store.Is("tenant_id", tenant.ID).AndIs("slug", g.Slug)))
+		if missing(err) {
+			return idOf(tenancy.CreateGateway(a.ctx, a.scope, tenant, g.GatewaySpec))
+		} else if err != nil {
+			return "", err
+		}
+		return idOf(tenancy.UpdateGateway(a.ctx, a.scope, id, g.GatewaySpec))
+	})
+	if err != nil {
+		return err
+	}
+	gateway, place := store.Meta{ID: id, TenantID: tenant.ID}, 0
+	return inOrder(
+		every(path+".profiles", g.Profiles, gateway, a.profile),
+		every(path+".credentials", g.Credentials, gateway, a.credential),
+		every(path+".tokens", g.Tokens, gateway, a.token),
+		every(path+".rules", g.Rules, gateway, func(path string, gateway store.Meta, spec *route.RuleSpec) error {
+			place++
+			return a.rule(path, gateway, *spec, place)
+		}),
+	)
+}
+
+// rule knows a rule by its place in the list.
+func (a *applier) rule(path string, gateway store.Meta, spec route.RuleSpec, place int) error {
+	if spec.Position == 0 {
+		spec.Position = int64(place)
+	}
+	_, err := a.declare(object{path: path, kind: "rule", parent: gateway, key: strconv.Itoa(place), settings: spec}, func(earlier *declaration) (string, error) {
+		if earlier == nil || earlier.Removed {
+			return idOf(route.CreateRule(a.ctx, a.scope, gateway, spec))
+		}
+		return idOf(route.UpdateRule(a.ctx, a.scope, earlier.ObjectID, spec))
+	})
+	return err
+}
+
+func (a *applier) profile(path string, gateway store.Meta, spec *route.ProfileSpec) error {
+	_, err := a.declare(object{path: path, kind: "profile", parent: gateway, key: profileKey(spec), settings: spec}, func(*declaration) (string, error) {
+		id, err := idOf(route.Profiles.Find(a.ctx, a.scope, store.Is("gateway_id", gateway.ID).AndIs("name", spec.Name)))
+		if missing(err) {
+			return idOf(route.CreateProfile(a.ctx, a.scope, gateway, *spec))
+		} else if err != nil {
+			return "", err
+		}
+		return idOf(route.UpdateProfile(a.ctx, a.scope, id, *spec))
+	})
+	return err
+}
+
+// token keeps a token's spend when its label or its secret changes. A secret that was revoked
+// through the API stays revoked, whatever the file calls it.
+func (a *applier) token(path string, gateway store.Meta, spec *tenancy.NewToken) error {
+	o := object{path, "token", gateway, tokenKey(spec), spec.TokenSpec, a.credentials.Vault.Fingerprint(spec.Secret)}
+	_, err := a.declare(o, func(earlier *declaration) (string, error) {
+		withdrawn := func(t *tenancy.Token) bool { return t.RevokedBy != "" && t.RevokedBy != store.ConfigFile }
+		t, err := tenancy.FindToken(a.ctx, a.scope, gateway.ID, spec.Secret)
+		if missing(err) && earlier != nil {
+			if t, err = tenancy.Tokens.Get(a.ctx, a.scope, earlier.ObjectID); err == nil && (withdrawn(t) || t.Label != spec.Label) {
+				err = store.ErrNotFound
+			}
+		}
+		switch {
+		case missing(err):
+			return idOf(tenancy.CreateToken(a.ctx, a.scope, gateway, *spec))
+		case err != nil:
+			return "", err
+		case withdrawn(t):
+			return t.ID, nil
+		}
+		return idOf(tenancy.RenewToken(a.ctx, a.scope, t.ID, *spec))
+	})
+	return err
+}
+
+// remove takes out of use what the file no longer declares. Only rules and profiles, which nothing
+// else refers to, are deleted.
+func (a *applier) remove(d *declaration) (err error) {
+	ctx, s, id := a.ctx, a.scope, d.ObjectID
+	d.Removed = true
+	switch {
+	case a.declared[id]: // under another name now
+	case d.Kind == "prices":
+		err = tenancy.SetPrices(ctx, s, nil)
+	case d.Kind == "tenant":
+		err = tenancy.DisableTenant(ctx, s, id)
+	case d.Kind == "gateway":
+		err = tenancy.DisableGateway(ctx, s, id)
+	case d.Kind == "user":
+		err = identity.DisableUser(ctx, s, id)
+	case d.Kind == "token":
+		err = tenancy.RevokeToken(ctx, s, id)
+	case d.Kind == "credential":
+		d.Removed, err = a.revokeCredential(id)
+	case d.Kind == "rule":
+		err = route.Rules.Delete(ctx, s, id)
+	case d.Kind == "profile":
+		err = route.Profiles.Delete(ctx, s, id)
+	}
+	if err != nil && !missing(err) {
+		return err
+	}
+	return declarations.Put(ctx, s, "", d)
+}
