@@ -1,0 +1,89 @@
+// Package cli holds Weir's commands, and wires the packages below it into a server.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/weir-gateway/weir/internal/config"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+type commands struct {
+	Serve  serveCommand  `cmd:"" help:"Run the gateway."`
+	Keygen keygenCommand `cmd:"" help:"Print a new master key."`
+	Config struct {
+		Check configCheckCommand `cmd:"" help:"List every mistake in a config file, with its line."`
+	} `cmd:"" help:"Work with the config file."`
+}
+
+// A console is a command's standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// Main runs a command line and returns its exit code. An error that has an ExitCode method picks it.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	parser := kong.Must(new(commands),
+		kong.Name("weir"), kong.Description("A self-hosted, multi-tenant AI gateway."), kong.Writers(stdout, stderr),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(console{stdin, stdout, stderr}))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(stderr, "weir: %v\nSee weir --help.\n", err)
+		return 2
+	}
+	if err = command.Run(); err == nil {
+		return 0
+	}
+	if mistakes, ok := errors.AsType[config.Mistakes](err); ok {
+		fmt.Fprintln(stderr, mistakes)
+	} else {
+		fmt.Fprintf(stderr, "weir: %v\n", err)
+	}
+	if coder := kong.ExitCoder(nil); errors.As(err, &coder) {
+		return coder.ExitCode()
+	}
+	return 1
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+type keygenCommand struct{}
+
+func (keygenCommand) Run(term console) error {
+	_, err := fmt.Fprintln(term.out, vault.GenerateMasterKey().Reveal())
+	return err
+}
+
+type configCheckCommand struct {
+	File string `arg:"" help:"The config file."`
+}
+
+func (c *configCheckCommand) Run(term console) error {
+	if _, err := loadConfig(c.File); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(term.out, "%s is valid.\n", c.File)
+	return err
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/admin"
+	"github.com/weir-gateway/weir/internal/gateway"
+)
+
+// servers are the two listeners.
+type servers struct {
+	inference, admin *server
+	failed           chan error
+	cutOff           context.CancelCauseFunc // ends the calls in flight
+}
+
+type server struct {
+	*http.Server
+	url      string
+	loopback bool
+	handler  atomic.Pointer[http.Handler]
+	ready    atomic.Bool
+}
+
+func listen(s *settings) (_ *servers, err error) {
+	var secure *tls.Config
+	if s.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
+		if err != nil {
+			return nil, fmt.Errorf("read the TLS certificate: %w", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
+	}
+	calls, cutOff := context.WithCancelCause(context.Background())
+	all := &servers{failed: make(chan error, 2), cutOff: cutOff}
+	start := func(address string, starting http.HandlerFunc) (*server, error) {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return nil, err
+		}
+		srv := &server{url: "http://" + listener.Addr().String(), loopback: listener.Addr().(*net.TCPAddr).IP.IsLoopback()}
+		if secure != nil {
+			srv.url, listener = "https://"+listener.Addr().String(), tls.NewListener(listener, secure)
+		}
+		srv.serve(starting)
+		srv.Server = &http.Server{
+			Handler: srv, BaseContext: func(net.Listener) context.Context { return calls },
+			ReadTimeout: gateway.ReadPatience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+			ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
+		}
+		go func() { all.failed <- srv.Serve(listener) }()
+		return srv, nil
+	}
+	if all.inference, err = start(s.Listen, gateway.Starting); err != nil {
+		return nil, err
+	}
+	if all.admin, err = start(s.AdminListen, admin.Starting); err != nil {
+		return nil, errors.Join(err, all.inference.Close())
+	}
+	return all, nil
+}
+
+func (s *server) serve(handler http.Handler) { s.handler.Store(&handler) }
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if path := r.URL.Path; path == "/healthz" || path == "/readyz" && s.ready.Load() {
+		_, _ = io.WriteString(w, "ok\n")
+		return
+	}
+	(*s.handler.Load()).ServeHTTP(w, r)
+}
+
+func (all *servers) ready(n *node) {
+	all.inference.serve(n.gateway)
+	all.admin.serve(n.admin)
+	all.inference.ready.Store(true)
+	all.admin.ready.Store(true)
+}
+
+// drain takes no more calls and waits for those in flight. Past the timeout they are cut off, and
+// given a moment to say so and to record it.
+func (all *servers) drain(timeout time.Duration) {
+	cutOff := time.AfterFunc(timeout, func() { all.cutOff(gateway.ErrShutdown) })
+	defer cutOff.Stop()
+	ctx, cancel := context.WithTimeout(context.Background(), timeout+5*time.Second)
+	defer cancel()
+	var wg sync.WaitGroup
+	for _, s := range []*server{all.inference, all.admin} {
+		wg.Go(func() { _ = s.Shutdown(ctx) }) // what is stuck even then is logged at the next start
+	}
+	wg.Wait()
+}
+
+func (all *servers) close() {
+	all.cutOff(gateway.ErrShutdown)
+	_, _ = all.inference.Close(), all.admin.Close()
+}

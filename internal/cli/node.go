@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/admin"
+	"github.com/weir-gateway/weir/internal/chore"
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/gateway"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/note"
+	"github.com/weir-gateway/weir/internal/record"
+	"github.com/weir-gateway/weir/internal/route"
+	"github.com/weir-gateway/weir/internal/snapshot"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+const (
+	firstVerification = 10 * time.Second // is waited for at most this long
+	finalShipment     = 15 * time.Second
+
+	// The live heap is a few megabytes, so the collector would run many times a second. Memory that
+	// is never touched costs no RAM and spaces the collections out, without multiplying a large
+	// heap as a higher GOGC would.
+	ballastBytes = 24 << 20
+)
+
+// A node is a running Weir without its listeners.
+type node struct {
+	*settings
+	db          *store.DB
+	vault       *vault.Vault
+	credentials *credential.Service
+	gateway     *gateway.Gateway
+	admin       http.Handler
+
+	background context.Context
+	cancel     context.CancelFunc
+	chores     sync.WaitGroup
+	ballast    []byte
+}
+
+// startNode returns once the node is ready: migrated, its journal replayed, the config file applied,
+// and new credentials verified or out of time.
+func startNode(ctx context.Context, s *settings) (_ *node, err error) {
+	n := &node{settings: s, ballast: make([]byte, ballastBytes)}
+	n.gateway = &gateway.Gateway{Router: route.NewRouter(), Ledger: meter.NewLedger(), TrustedProxies: s.TrustedProxies, Log: s.log}
+	if n.db, err = store.Open(ctx, s.databaseURL, s.Data); err != nil {
+		return nil, err
+	}
+	n.background, n.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	if err := n.load(ctx); err != nil {
+		return nil, errors.Join(err, n.stop())
+	}
+	g := n.gateway
+	n.admin = admin.NewHandler(admin.Services{
+		Version: version(), AdminToken: s.adminToken, DB: n.db, Credentials: n.credentials,
+		Gateway: g, RequestLog: record.Log{Vault: n.vault}, Log: s.log,
+	})
+	n.run(g.Recorder.Run)
+	n.run(g.Snapshots.Run)
+	n.run(func(ctx context.Context) {
+		chore.Repeat(ctx, s.log, "delete old notes", time.Hour, func(ctx context.Context) error { return g.Notes.Sweep(ctx, time.Now()) })
+	})
+	select {
+	case <-n.startVerifier():
+	case <-time.After(firstVerification):
+	case <-ctx.Done():
+	}
+	return n, nil
+}
+
+func (n *node) load(ctx context.Context) (err error) {
+	g := n.gateway
+	if n.vault, err = vault.Open(ctx, n.db, n.masterKey); err != nil {
+		return err
+	}
+	n.credentials, g.Notes = &credential.Service{Vault: n.vault, Transports: n.transports}, note.NewStore(n.db, n.vault)
+	if g.Recorder, err = record.Open(ctx, filepath.Join(n.Data, "journal"), n.db, n.vault, n.log); err != nil {
+		return err
+	}
+	if err := record.RestoreSpend(ctx, n.db.Platform(""), g.Ledger, time.Now()); err != nil {
+		return err
+	}
+	if n.file != nil {
+		if err := n.file.Apply(ctx, n.db, n.credentials); err != nil {
+			return err
+		}
+		n.file = nil // it holds secrets
+	}
+	g.Snapshots, err = snapshot.NewSource(ctx, n.db, n.credentials, n.log)
+	return err
+}
+
+// run starts background work that lasts until the node stops.
+func (n *node) run(work func(context.Context)) { n.chores.Go(func() { work(n.background) }) }
+
+// stop ends the background work and ships the journal. No call may be in flight.
+func (n *node) stop() error {
+	n.cancel()
+	n.chores.Wait()
+	if recorder := n.gateway.Recorder; recorder != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), finalShipment)
+		defer cancel()
+		if err := recorder.Close(ctx); err != nil {
+			n.log.Warn("part of the journal is left for the next start", "error", err)
+		}
+	}
+	runtime.KeepAlive(n.ballast)
+	return n.db.Close()
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/weir-gateway/weir/internal/config"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/tenancy"
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+type storeFlags struct {
+	Data     string `env:"WEIR_DATA" default:"./weir-data" help:"Folder for the journal and SQLite."`
+	Database string `env:"WEIR_DATABASE" placeholder:"URL" help:"mysql://user:password@host:port/name or postgres://…; SQLite by default."`
+}
+
+func (f *storeFlags) databaseURL() (string, error) {
+	if f.Database != "" {
+		return f.Database, nil
+	}
+	url, err := secretEnv("WEIR_DATABASE")
+	return url.Reveal(), err
+}
+
+type serveCommand struct {
+	Listen      string `env:"WEIR_LISTEN" default:"127.0.0.1:8080" help:"Address of the inference API."`
+	AdminListen string `env:"WEIR_ADMIN_LISTEN" default:"127.0.0.1:8081" help:"Address of the admin API."`
+	Config      string `env:"WEIR_CONFIG" placeholder:"FILE" help:"Config file to apply."`
+	storeFlags
+	TLSCert        string        `env:"WEIR_TLS_CERT" name:"tls-cert" and:"tls" placeholder:"FILE" help:"Certificate chain in PEM: serve TLS and HTTP/2 on both addresses."`
+	TLSKey         string        `env:"WEIR_TLS_KEY" name:"tls-key" and:"tls" placeholder:"FILE" help:"Its private key."`
+	AllowUpstream  ranges        `env:"WEIR_ALLOW_UPSTREAM" placeholder:"CIDR,…" help:"Private ranges that URLs from tenants may reach, also over plain HTTP."`
+	TrustedProxies ranges        `env:"WEIR_TRUSTED_PROXIES" placeholder:"CIDR,…" help:"Proxies whose X-Forwarded-For is believed."`
+	DrainTimeout   time.Duration `env:"WEIR_DRAIN_TIMEOUT" default:"10m" help:"How long calls in flight may go on after SIGTERM."`
+	Demo           bool          `help:"Run a demo tenant on a simulated provider, with a master key of its own."`
+}
+
+// ranges is a comma-separated list of addresses and CIDR ranges.
+type ranges []netip.Prefix
+
+func (r *ranges) UnmarshalText(text []byte) error {
+	for field := range strings.FieldsFuncSeq(string(text), func(c rune) bool { return c == ',' || c == ' ' }) {
+		prefix, err := egress.ParseRange(field)
+		if err != nil {
+			return err
+		}
+		*r = append(*r, prefix)
+	}
+	return nil
+}
+
+// settings is all that a node is started with.
+type settings struct {
+	*serveCommand
+	databaseURL string
+	masterKey   vault.MasterKey
+	adminToken  vault.Secret
+	file        *config.File // nil if there is none
+	transports  egress.Transports
+	log         *slog.Logger
+}
+
+// Run listens at once, so that probes and callers are told to wait, and serves when it is ready.
+func (c *serveCommand) Run(ctx context.Context, term console) error {
+	s, demo, err := c.settings(term)
+	if err != nil {
+		return err
+	}
+	unlock, err := lockFolder(c.Data)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	servers, err := listen(s)
+	if err != nil {
+		return err
+	}
+	defer servers.close()
+	s.log.Info("listening", "inference", servers.inference.url, "admin", servers.admin.url)
+	if err := demo.attach(s, servers); err != nil {
+		return err
+	}
+
+	n, err := startNode(ctx, s)
+	if ctx.Err() != nil && n == nil {
+		return nil // asked to stop while starting
+	} else if err != nil {
+		return err
+	}
+	servers.ready(n)
+	s.log.Info("ready")
+	demo.greet(term.out, s, servers)
+
+	select {
+	case <-ctx.Done():
+	case err = <-servers.failed:
+	}
+	s.log.Info("draining")
+	servers.drain(c.DrainTimeout)
+	return errors.Join(err, n.stop())
+}
+
+func (c *serveCommand) settings(term console) (s *settings, d *demo, err error) {
+	s = &settings{serveCommand: c, log: slog.New(slog.NewTextHandler(term.err, nil))}
+	if c.Config != "" {
+		if s.file, err = loadConfig(c.Config); err != nil {
+			return nil, nil, err
+		}
+	}
+	var demoKey vault.Secret
+	if c.Demo {
+		if d, err = openDemo(c.Data); err != nil {
+			return nil, nil, err
+		}
+		demoKey = vault.NewSecret(d.MasterKey)
+	}
+	var errs [4]error
+	s.masterKey, errs[0] = masterKey(demoKey)
+	s.databaseURL, errs[1] = c.databaseURL()
+	s.transports, errs[2] = newTransports(c.AllowUpstream)
+	if s.adminToken, errs[3] = secretEnv("WEIR_ADMIN_TOKEN"); !s.adminToken.IsZero() && len(s.adminToken.Reveal()) < tenancy.MinSecretLength {
+		errs[3] = fmt.Errorf("WEIR_ADMIN_TOKEN must be %d characters or more", tenancy.MinSecretLength)
+	}
+	return s, d, errors.Join(errs[:]...)
+}
+
+// lockFolder keeps a second process from the journal. The lock ends with the process.
+func lockFolder(dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if ok, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !ok {
+		return nil, fmt.Errorf("another Weir is using %s; each needs a data folder of its own", dir)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
