@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/provider"
 )
 
@@ -43,6 +44,9 @@ type Need struct {
 	Model    string // empty for a call about none, like a model list
 	Endpoint string // "chat" for text generation in any dialect, "embeddings", or "" for a free call
 	Features dialect.Features
+	// Required are those of Features that a profile lists. Unlike a call's own, they count even if
+	// there is no probe for them.
+	Required dialect.Features
 	// Verified asks that the capabilities have passed a probe, not merely failed none.
 	Verified      bool
 	MinConfidence Confidence
@@ -69,6 +73,13 @@ func (k *Key) Refusal(_ Need) *dialect.Error {
 	}
 	return nil
 }
+
+// Claim takes the live trial call that Refusal let pass, if n needs one. Call it right before each
+// attempt.
+func (k *Key) Claim(n Need, _ time.Time) *dialect.Error { return k.Refusal(n) }
+
+// SandboxBudget returns the cap on an unverified key that is in use in its sandbox, and otherwise nil.
+func (k *Key) SandboxBudget() *price.USD { return nil }
 
 // Zone returns where calls to model are processed.
 func (k *Key) Zone(_ string) string { return cmp.Or(k.credential.Active().Zone, UnknownZone) }

@@ -30,3 +30,6 @@ const (
 
 // Confidences lists the levels from the lowest to the highest.
 var Confidences = []Confidence{CustomerDeclared, Shallow, RuntimeOnly, Deep}
+
+// UsageModes lists what a profile's usage_mode may say.
+var UsageModes = []string{"unsupported", "gateway_metered", "partial", "provider_reported"}
