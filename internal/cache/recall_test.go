@@ -22,6 +22,7 @@ var shapes = []struct {
 	{"anisotropic", anisotropic},
 	{"clustered", around(20, 0.93)},
 	{"common mean", around(1, 0.85)},
+	{"dominant mean", around(1, 0.92)},
 	{"all near the threshold", around(1, 0.94)},
 	{"sparse", bagOfWords(12)},
 	{"all positive", bagOfWords(600)},
@@ -112,9 +113,10 @@ func newTrial(t testing.TB, s shape, entries, dimensions, questions int) *trial 
 	return tr
 }
 
-// recall is the share of brute force's hits for which the cache gives the very same answer.
-func (tr *trial) recall(t testing.TB) float64 {
-	var hits, found float64
+// recall returns the shares of brute force's hits for which the cache gives the very same answer,
+// and any answer. They differ where thousands of entries are all but tied.
+func (tr *trial) recall(t testing.TB) (same, served float64) {
+	var hits float64
 	for i, q := range tr.questions {
 		got, similarity := tr.cache.Similar(Key{}, q, threshold)
 		switch want := tr.want[i]; {
@@ -122,21 +124,24 @@ func (tr *trial) recall(t testing.TB) float64 {
 			t.Errorf("a hit at %v that brute force does not have", similarity)
 		case want != nil:
 			if hits++; got == want {
-				found++
+				same++
+			}
+			if got != nil {
+				served++
 			}
 		}
 	}
 	if hits < float64(len(tr.questions))/2 {
 		t.Fatalf("only %v questions have a hit", hits)
 	}
-	return found / hits
+	return same / hits, served / hits
 }
 
 func TestFindsWhatBruteForceFinds(t *testing.T) {
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			if recall := newTrial(t, s.shape, 2*maxReranked, 384, 200).recall(t); recall < 0.99 {
+			if recall, _ := newTrial(t, s.shape, 2*maxReranked, 384, 200).recall(t); recall < 0.99 {
 				t.Errorf("recall is %.3f", recall)
 			}
 		})
@@ -150,7 +155,9 @@ func BenchmarkSemanticLookup(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				tr.cache.Similar(Key{}, tr.questions[i%len(tr.questions)], threshold)
 			}
-			b.ReportMetric(tr.recall(b), "recall")
+			recall, served := tr.recall(b)
+			b.ReportMetric(recall, "recall")
+			b.ReportMetric(served, "served")
 		})
 	}
 }

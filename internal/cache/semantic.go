@@ -11,7 +11,7 @@ import (
 )
 
 // maxReranked bounds the exact comparisons of one look-up. It takes effect only where more
-// questions than this are about equally close.
+// questions than this are about equally close, and the closest of all may then be missed.
 const maxReranked = 1024
 
 // A Question is the last thing that a request asks, with its embedding.

@@ -73,16 +73,13 @@ func normalized(v []float32) []float32 {
 	return unit
 }
 
-// dot keeps two sums, so that the processor works on both at once.
-func dot(a, b []float32) float64 {
-	var even, odd float64
-	b = b[:len(a)]
-	for i := 1; i < len(a); i += 2 {
-		even += float64(a[i-1]) * float64(b[i-1])
-		odd += float64(a[i]) * float64(b[i])
+// dot multiplies in single precision, for speed, and adds up in double, so that errors do not grow.
+func dot(a, b []float32) (sum float64) {
+	for ; len(a) >= 8 && len(b) >= 8; a, b = a[8:], b[8:] {
+		sum += float64(a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3] + a[4]*b[4] + a[5]*b[5] + a[6]*b[6] + a[7]*b[7])
 	}
-	if last := len(a) - 1; last%2 == 0 {
-		even += float64(a[last]) * float64(b[last])
+	for i := range a {
+		sum += float64(a[i] * b[i])
 	}
-	return even + odd
+	return sum
 }
