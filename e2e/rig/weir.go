@@ -64,7 +64,7 @@ func Start(t testing.TB, options Options) *Weir {
 // New returns a Weir that has yet to be started.
 func New(t testing.TB, options Options) *Weir {
 	w := &Weir{Options: options, Sim: sim.New(options.Sim), Data: t.TempDir(), t: t}
-	w.Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: 2 * time.Minute}
+	w.Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}, Timeout: time.Minute}
 	provider := httptest.NewServer(w.Sim)
 	w.SimURL = provider.URL
 	t.Cleanup(func() {

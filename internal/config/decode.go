@@ -31,6 +31,9 @@ type decoder struct {
 }
 
 func (d *decoder) complain(n *yaml.Node, path, format string, args ...any) {
+	if d.unread[path] && path != "" {
+		return
+	}
 	d.unread[path] = true
 	d.mistakes = append(d.mistakes, Mistake{d.name, n.Line, invalid.Field{Path: path, Message: fmt.Sprintf(format, args...)}})
 }

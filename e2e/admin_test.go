@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/weir-gateway/weir/e2e/rig"
+	"github.com/weir-gateway/weir/internal/store/storetest"
+)
+
+func TestAGatewayCanBeBuiltAndUsedThroughTheAPIAlone(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, url string) {
+		w := rig.Start(t, rig.Options{Database: url, Args: []string{"--allow-upstream", "127.0.0.1"}})
+		tenant := w.Admin("POST /tenants", `{"slug":"acme","budget_usd":12.5}`).Expect(201).Has("budget_usd", 12.5).ID()
+		w.Admin("POST /tenants", `{"slug":"acme"}`).Expect(409, "slug").Has("error.code", "conflict")
+		gateway := w.Admin("POST /tenants/"+tenant+"/gateways", `{"slug":"main","config":{"budget_usd":1}}`).Expect(201).ID()
+		token := w.Admin("POST /gateways/"+gateway+"/tokens", `{"label":"app","secret":"`+rig.Token+`"}`).Expect(201).ID()
+		w.Admin("GET /tokens/"+token).Expect(200).Has("label", "app", "secret", "")
+		w.Chat("gpt-4o-mini").Refused(424, "provider_key_missing")
+
+		key := w.Admin("POST /gateways/"+gateway+"/credentials", `{"provider":"openai","secret":" `+rig.Key+`\n","base_url":"`+w.SimURL+`/openai/v1/"}`).Expect(201).ID()
+		rig.Eventually(t, "the key should be verified", func() bool { return w.Admin("GET /credentials/"+key).Get("state").String() == "verified" })
+		w.Admin("GET /credentials/"+key).Has("alias", "default", "confidence", "shallow", "active_version", 1, "versions.0.state", "verified")
+		w.Sim.Script(oneCent)
+		id := w.Entry(w.Chat("gpt-4o-mini").Expect(200).Header).Has("cost_usd", 0.00012, "attempts.0.zone", "unknown").ID()
+		w.Admin("GET /logs?limit=1&gateway_id="+gateway).Has("items.#", 1, "items.0.id", id, "items.0.request", "")
+		w.Admin("GET /logs?gateway_id="+tenant).Has("items", "[]")
+		w.Spend().Has("spent_usd", 0.00012, "held_usd", 0, "budget_usd", 1)
+
+		w.Admin("DELETE /tokens/" + token).Expect(204)
+		w.Admin("DELETE /gateways/" + gateway).Expect(204)
+		w.Chat("gpt-4o-mini").Refused(404, "tenant_not_found")
+		w.Admin("GET /audit?tenant_id="+tenant).Has(
+			`items.#(actor=="admin_token")#.action`, `["gateway.update","token.revoke","credential.create","token.create","gateway.create","tenant.create"]`,
+			"items.0.before.disabled", "", "items.0.after.disabled", true)
+	})
+}
+
+func TestAPatchChangesOnlyWhatItNamesAndNoticesALostUpdate(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	read := w.Admin("POST /tenants/"+w.TenantID()+"/gateways", `{"slug":"g","config":{"budget_usd":1,"retry_count":0,"rate_limit":{"requests":5}}}`).Expect(201)
+	route := "PATCH /gateways/" + read.ID()
+	w.Admin(route, strings.Replace(read.Body, `"slug":"g"`, `"slug":"h"`, 1)).Expect(200).Has("slug", "h", "revision", 2)
+	w.Admin(route, read.Body).Expect(409, "revision")
+	w.Admin(route, `{"config":{"budget_usd":null,"rate_limit":{"tokens":9}}}`).Expect(200).Has("config", `{"retry_count":0,"rate_limit":{"requests":5,"tokens":9}}`)
+
+	for body, field := range map[string]string{
+		`{"tenant_id":"other"}`: "tenant_id", `{"config":{"budjet":1}}`: "config.budjet", `{"config":{"retry_count":"2"}}`: "config.retry_count",
+		`{"config":{"ip_allowlist":["nowhere"]}}`: "config.ip_allowlist[0]", `{"slug":null}`: "",
+	} {
+		w.Admin(route, body).Expect(400).Has("error.code", "invalid_request", "error.fields.0.field", field)
+	}
+	for body, cause := range map[string]string{`{"name":"a","name":"b"}`: "duplicate", `{"config":{"budget_usd":-1}}`: "negative", `{`: "ends"} {
+		w.Admin(route, body).Expect(400, cause)
+	}
+	w.Admin("POST /tenants", `{"slug":"a","budget_usd":-1}`).Expect(400, "negative")
+	w.Admin("POST /tenants", `{"slug":"`+strings.Repeat("a", 2<<20)+`"}`).Expect(413)
+	w.Admin("GET /logs?gateway=x").Expect(400, "gateway")
+	w.Admin("GET /tenants?limit=1001").Expect(400, "limit")
+	w.Admin("GET /gateways/"+read.ID()).Has("revision", 3)
+}
+
+func TestEveryDescribedOperationNeedsTheAdminTokenAndKnowsNoStrangersID(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	operations := 0
+	for path, item := range w.Admin("GET /openapi.json").Expect(200).Get("paths").Map() {
+		item.ForEach(func(method, operation gjson.Result) bool {
+			operations++
+			verb, path := strings.ToUpper(method.Str), strings.NewReplacer("{id}", "unknown", "{version}", "1").Replace(path)
+			for _, token := range []string{"", rig.Token, rig.AdminToken[1:]} {
+				w.Do(verb, w.AdminURL+"/admin/v1"+path, "{}", rig.Bearer(token)...).Expect(401).Has("error.code", "unauthorized")
+			}
+			if strings.Contains(path, "unknown") && !operation.Get("requestBody").Exists() {
+				w.Admin(verb+" "+path).Expect(404).Has("error.code", "not_found")
+			}
+			return true
+		})
+	}
+	if operations < 40 {
+		t.Errorf("only %d operations are described", operations)
+	}
+	w.Do("GET", w.AdminURL+"/debug/pprof/heap", "").Expect(401)
+	w.Do("GET", w.URL+"/admin/v1/tenants", "", rig.Bearer(rig.AdminToken)...).Expect(404)
+
+	w.Env = []string{"WEIR_ADMIN_TOKEN="}
+	w.Restart("")
+	w.Do("GET", w.AdminURL+"/admin/v1/tenants", "", "Authorization", "Bearer ").Expect(401)
+}
