@@ -46,6 +46,8 @@ func register[In, Out any](a *api, op operation, fn func(context.Context, store.
 			if err != nil {
 				return nil, a.public(id, err)
 			}
+			// What an answer shows, such as a key just verified, must be true of the next call.
+			_ = a.Gateway.Snapshots.Refresh(ctx) // its own loop reports a failure
 			return out, nil
 		})
 }

@@ -62,8 +62,8 @@ func (c *call) attempt(ctx context.Context, t *route.Target) error {
 // prepare finds the price and puts the request into the target's dialect.
 func (a *attempt) prepare() (err error) {
 	t, caller := a.target, a.path.endpoint.caller
-	knownAs, prices := t.Key.KnownAs(t.Model), a.snapshot.PricesFor(a.gateway.Tenant, t.Key)
-	a.price = prices.Find(t.Provider, knownAs)
+	knownAs := t.Key.KnownAs(t.Model)
+	a.price = a.priceOf(t.Model)
 	a.terms = price.Terms{Regional: t.Key.Regional(t.Model), At: a.start}
 	target := dialect.Target{
 		Vendor: t.Provider, Model: t.Model, KnownAs: knownAs, MaxAnswer: int(a.gateway.Config.ResponseLimit()),

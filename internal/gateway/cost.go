@@ -9,6 +9,7 @@ import (
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/record"
 )
 
 // docs/budgets.md explains these figures, and what they cannot bound.
@@ -156,19 +157,16 @@ func (a *attempt) chargeAnswer(succeeded bool) {
 	}
 	a.charge(usage, !answer.Metered)
 	for _, side := range answer.Side {
-		model := a.snapshot.PricesFor(a.gateway.Tenant, a.target.Key).Find(a.target.Provider, side.Model)
-		a.chargeAt(cmp.Or(model, a.price), side.Usage)
+		name := cmp.Or(side.Model, a.target.Model)
+		a.entry.SideCalls = append(a.entry.SideCalls, record.SideCall{Model: name, InputTokens: side.Usage.Prompt(), OutputTokens: side.Usage.Output})
+		a.addCost(cmp.Or(a.priceOf(name), a.price), &side.Usage)
 	}
 }
 
 func (a *attempt) charge(usage dialect.Usage, estimated bool) {
-	if !a.claim.Free {
-		a.entry.UsageEstimated = a.entry.UsageEstimated || estimated
-		a.chargeAt(a.price, usage)
+	if a.claim.Free {
+		return
 	}
-}
-
-func (a *attempt) chargeAt(model *price.Model, usage dialect.Usage) {
 	u := &a.entry.Usage
 	u.InputTokens += usage.Input
 	u.OutputTokens += usage.Output
@@ -177,12 +175,31 @@ func (a *attempt) chargeAt(model *price.Model, usage dialect.Usage) {
 	u.ReasoningTokens += usage.Reasoning
 	u.WebSearches += usage.WebSearches
 	u.StatedCostUSD += price.FromFloat(usage.StatedCost)
+	u.UsageEstimated = u.UsageEstimated || estimated
+	a.addCost(a.price, &usage)
+}
+
+func (a *attempt) addCost(model *price.Model, usage *dialect.Usage) {
+	u := &a.entry.Usage
 	if model == nil {
 		u.Unpriced = true
 		return
 	}
-	cost, cautious := model.Cost(&usage, a.terms)
-	u.CostUSD, u.CostCautious, u.PriceVersion = new(u.Cost()+cost), u.CostCautious || cautious, model.Version
+	cost, cautious := model.Cost(usage, a.terms)
+	if u.CostUSD = new(u.Cost() + cost); model == a.price {
+		u.PriceVersion = model.Version
+	}
+	u.CostCautious = u.CostCautious || cautious || model == a.gateway.FallbackPrice
+}
+
+// priceOf returns the price of a model at the attempt's provider, or nil.
+func (a *attempt) priceOf(model string) *price.Model {
+	key := a.target.Key
+	found := a.snapshot.PricesFor(a.gateway.Tenant, key).Find(key.Provider, key.KnownAs(model))
+	if found == nil && !key.Shared { // a tenant does not price the operator's keys
+		return a.gateway.FallbackPrice
+	}
+	return found
 }
 
 // estimateCount answers a token count for a provider that cannot give one.

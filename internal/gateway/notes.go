@@ -38,7 +38,7 @@ func (c *call) issuer(ids []string) (credentialID string, err error) {
 	for _, id := range ids {
 		n, ok := notes[id]
 		if !ok {
-			return "", refusal(http.StatusNotFound, "not_found", "%.100q was not made by this caller through this gateway, or has expired.", id)
+			return "", refusal(http.StatusNotFound, "not_found", "%.100q was not made by this caller through this gateway, or has expired. The gateway's shared_objects can list ids made elsewhere.", id)
 		}
 		credentialID = cmp.Or(credentialID, n.CredentialID)
 	}

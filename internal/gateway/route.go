@@ -18,14 +18,15 @@ func (c *call) route() ([]route.Target, error) {
 		return nil, refused
 	}
 	c.entry.RuleID = plan.RuleID
-	if len(c.request.References) == 0 {
+	references := slices.DeleteFunc(c.request.References, c.gateway.Config.Shares)
+	if len(references) == 0 {
 		return plan.Targets, nil
 	}
-	credentialID, err := c.issuer(c.request.References)
+	credentialID, err := c.issuer(references)
 	if err != nil {
 		return nil, err
 	}
-	return pin(plan.Targets, credentialID, c.request.References[0])
+	return pin(plan.Targets, credentialID, references[0])
 }
 
 // pin keeps the targets of the one key whose account holds what the request refers to.

@@ -50,11 +50,20 @@ type Usage struct {
 	WebSearches      int64 `json:"web_searches,omitempty"`
 	UsageEstimated   bool  `json:"usage_estimated" doc:"The provider gave no final count."`
 
+	SideCalls []SideCall `json:"side_calls,omitempty" doc:"Billed beside the counts above, and included in the cost."`
+
 	CostUSD       *price.USD `json:"cost_usd" nullable:"true" doc:"Null if the model has no price."`
 	Unpriced      bool       `json:"unpriced,omitempty"`
 	CostCautious  bool       `json:"cost_cautious,omitempty" doc:"A cautious rate stood in for an unknown one."`
 	PriceVersion  string     `json:"price_version,omitempty"`
 	StatedCostUSD price.USD  `json:"stated_cost_usd,omitempty" doc:"What the provider itself says that the call cost."`
+}
+
+// A SideCall is work that a provider did within a call, such as consulting another model.
+type SideCall struct {
+	Model        string `json:"model"`
+	InputTokens  int64  `json:"input_tokens"`
+	OutputTokens int64  `json:"output_tokens"`
 }
 
 // Cost returns what the call counts against budgets.

@@ -12,6 +12,7 @@ type Policy struct {
 	Allow
 	Residency       string             `json:"residency,omitempty" enum:"eu" doc:"Use only keys whose zone is this."`
 	RequireVerified bool               `json:"require_verified,omitempty" doc:"Plain model names too need verified capabilities."`
+	SharedObjects   []string           `json:"shared_objects,omitempty" doc:"Ids of files, vector stores and prompts made outside Weir that every caller may name; * is a wildcard."`
 	RetryCount      *int64             `json:"retry_count,omitempty" doc:"Further attempts at one target after a 5xx; 2 by default."`
 	FailoverOn      []provider.Outcome `json:"failover_on,omitempty" doc:"Outcomes of the 4xx class that move on to the next target."`
 	CircuitBreaker  BreakerSettings    `json:"circuit_breaker,omitzero"`
@@ -27,6 +28,11 @@ func (p *Policy) Validate() invalid.Fields {
 	}
 	mistakes.Nest("circuit_breaker", p.CircuitBreaker.validate())
 	return mistakes
+}
+
+// Shares reports whether every caller may name a provider-side object.
+func (p *Policy) Shares(id string) bool {
+	return len(p.SharedObjects) > 0 && listed(p.SharedObjects, id)
 }
 
 // Retries returns how often a target is tried again.

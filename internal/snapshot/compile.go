@@ -97,6 +97,10 @@ func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[
 		GatewayID: g.ID, TenantSlug: t.Slug, Spillover: t.AllowSpillover, Policy: &g.Config.Policy,
 		Keys: c.keys[g.ID], Rules: c.rules[g.ID], Profiles: c.profiles[g.ID],
 	})
+	if p := g.Config.FallbackPrice; p != nil {
+		const wildcard = "*"
+		g.FallbackPrice = t.Prices.With([]price.Entry{{Provider: wildcard, Model: wildcard, Input: p.Input, Output: p.Output}}).Find(wildcard, wildcard)
+	}
 	for _, text := range g.Config.IPAllowlist {
 		network, _ := egress.ParseRange(text) // an invalid range contains nothing
 		g.networks = append(g.networks, network)

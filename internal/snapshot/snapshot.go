@@ -40,8 +40,9 @@ type Tenant struct {
 // A Gateway is a compiled gateway.
 type Gateway struct {
 	*tenancy.Gateway
-	Tenant *Tenant
-	Routes *route.Table
+	Tenant        *Tenant
+	Routes        *route.Table
+	FallbackPrice *price.Model // of models that have none; may be nil
 
 	networks []netip.Prefix
 	tokens   map[[sha256.Size]byte]*Token

@@ -34,8 +34,8 @@ type Source struct {
 func NewSource(ctx context.Context, db *store.DB, credentials *credential.Service, log *slog.Logger) (*Source, error) {
 	src := &Source{db: db, credentials: credentials, log: log}
 	src.current.Store(empty())
-	db.Watch(func(ctx context.Context) { _ = src.refresh(ctx) }) // Run tries again, and reports
-	return src, src.refresh(ctx)
+	db.Watch(func(ctx context.Context) { _ = src.Refresh(ctx) }) // Run tries again, and reports
+	return src, src.Refresh(ctx)
 }
 
 func empty() *Snapshot {
@@ -47,13 +47,14 @@ func (src *Source) Current() *Snapshot { return src.current.Load() }
 
 // Run follows the database until ctx ends. While that is out of reach, the last snapshot stays.
 func (src *Source) Run(ctx context.Context) {
-	chore.Repeat(ctx, src.log, "read the settings", pollEvery, src.refresh)
+	chore.Repeat(ctx, src.log, "read the settings", pollEvery, src.Refresh)
 }
 
 // errPricesChanged asks for all tenants to be compiled again, as theirs lie over the operator's.
 var errPricesChanged = errors.New("the operator's prices changed")
 
-func (src *Source) refresh(ctx context.Context) error {
+// Refresh returns once all that the database holds now is in effect.
+func (src *Source) Refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	src.refreshing.Lock()

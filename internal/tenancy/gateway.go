@@ -7,6 +7,7 @@ import (
 	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/invalid"
 	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/route"
 	"github.com/weir-gateway/weir/internal/store"
 )
@@ -26,6 +27,8 @@ type GatewayConfig struct {
 	RateLimit   *meter.RateLimit `json:"rate_limit,omitempty"`
 	IPAllowlist []string         `json:"ip_allowlist,omitzero" doc:"Addresses and CIDR ranges. Absent allows all."`
 
+	FallbackPrice *FallbackPrice `json:"fallback_price,omitempty" doc:"For models that have no price."`
+
 	TimeoutMS        *int64 `json:"timeout_ms,omitempty" doc:"For a whole plain call, or for silence in a stream; 600000 by default."`
 	KeepaliveMS      *int64 `json:"keepalive_ms,omitempty" doc:"Silence after which a stream gets a keep-alive; 10000 by default."`
 	MaxRequestBytes  *int64 `json:"max_request_bytes,omitempty" doc:"64 MiB by default."`
@@ -33,6 +36,12 @@ type GatewayConfig struct {
 
 	LogPayloads *bool `json:"log_payloads,omitempty" doc:"true by default."`
 	RequireLog  bool  `json:"require_log,omitempty" doc:"x-aig-collect-log: false drops only the payloads."`
+}
+
+// FallbackPrice is in USD per million tokens.
+type FallbackPrice struct {
+	Input  *price.USD `json:"input"`
+	Output *price.USD `json:"output"`
 }
 
 // Validate lists the mistakes in s.
@@ -51,6 +60,7 @@ func (c *GatewayConfig) validate() invalid.Fields {
 			mistakes.Add(invalid.Index("ip_allowlist", i), "%v", err)
 		}
 	}
+	mistakes.Check(c.FallbackPrice == nil || c.FallbackPrice.Input != nil && c.FallbackPrice.Output != nil, "fallback_price", "needs input and output")
 	mistakes.Range("timeout_ms", c.TimeoutMS, 1, 24*60*60*1000)
 	mistakes.Range("keepalive_ms", c.KeepaliveMS, 10, 24*60*60*1000)
 	mistakes.Range("max_request_bytes", c.MaxRequestBytes, 1, 1<<30)
