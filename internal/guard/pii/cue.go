@@ -6,30 +6,120 @@ import (
 	"github.com/weir-gateway/weir/internal/guard/pii/lex"
 )
 
-// role is a set of things that a word says about its neighbours.
-type role uint32
+// is reports whether token i has one of the roles.
+func (s *scanner) is(i int, r role) bool { return s.notes[i].role&r != 0 }
 
-const (
-	cueIBAN role = 1 << iota
-)
-
-var roleWords = map[role]string{
-	cueIBAN: "iban",
-}
-
-var wordRoles = func() map[lex.Key]role {
-	roles := map[lex.Key]role{}
-	for r, words := range roleWords {
-		for word := range strings.FieldsSeq(words) {
-			roles[lex.KeyOf(word)] |= r
+// isWord reports whether token i is one of the words.
+func (s *scanner) isWord(i int, words ...string) bool {
+	for _, word := range words {
+		if s.tokens[i].Key == lex.KeyOf(word) {
+			return true
 		}
 	}
-	return roles
-}()
+	return false
+}
 
-func roleOf(t *lex.Token) role {
-	if !t.IsAlnum() || t.Shape == lex.Digits {
-		return 0
+// isMark reports whether token i is a run of one of the marks.
+func (s *scanner) isMark(i int, marks string) bool {
+	return s.tokens[i].Shape == lex.Mark && strings.ContainsRune(marks, s.tokens[i].First)
+}
+
+// skip returns the token after i if i is one of the marks, and otherwise i.
+func (s *scanner) skip(i int, marks string) int {
+	if s.isMark(i, marks) {
+		return i + 1
 	}
-	return wordRoles[t.Key]
+	return i
+}
+
+// endsWith reports whether word i ends in one of the suffixes, which must be folded.
+func (s *scanner) endsWith(i int, suffixes [][]rune) bool {
+	if !s.tokens[i].IsAlnum() || s.tokens[i].Len > 48 {
+		return false
+	}
+	word := s.fold(i)
+next:
+	for _, suffix := range suffixes {
+		for k := 1; k <= len(suffix); k++ {
+			if k > len(word) || word[len(word)-k] != suffix[len(suffix)-k] {
+				continue next
+			}
+		}
+		return true
+	}
+	return false
+}
+
+func suffixList(list string) (suffixes [][]rune) {
+	for suffix := range strings.FieldsSeq(list) {
+		suffixes = append(suffixes, []rune(strings.Map(lex.Fold, suffix)))
+	}
+	return suffixes
+}
+
+// cued reports whether a word of the role heads token i's column, or is among the given number of words before it.
+// Fillers do not count, and another number or a blank line uses a cue up.
+func (s *scanner) cued(i int, r role, words int) bool {
+	if s.notes[i].column&r != 0 {
+		return true
+	}
+	for j := i - 1; j > i-lex.Pad && words > 0; j-- {
+		switch t := &s.tokens[j]; {
+		case s.is(j, r), r&cueID != 0 && s.isIDPhrase(j):
+			return true
+		case t.Shape == lex.Digits, t.IsBreak() && s.tokens[j-1].IsBreak():
+			return false
+		case t.IsAlnum() && !s.is(j, filler):
+			words--
+		}
+	}
+	return false
+}
+
+// isIDPhrase reports whether token i ends a cue of two words, neither of which would do alone.
+func (s *scanner) isIDPhrase(i int) bool {
+	before := i - 1
+	if s.isMark(before, "-_") {
+		before--
+	}
+	return s.tokens[i].Len >= 2 && s.tokens[before].IsWord() &&
+		(s.isWord(i, "id") && s.isWord(before, "steuer", "tax", "national") ||
+			s.isWord(i, "security", "insurance") && s.isWord(before, "social", "national") ||
+			s.isWord(i, "license", "licence") && s.isWord(before, "s", "driver", "drivers", "driving"))
+}
+
+// cuedAfter reports whether a word of the role is among the given number of tokens after token i, in its sentence.
+func (s *scanner) cuedAfter(i int, r role, tokens int) bool {
+	for j := i + 1; j <= i+tokens && !s.tokens[j].IsBreak() && !s.isMark(j, ".,;"); j++ {
+		if s.is(j, r) {
+			return true
+		}
+	}
+	return false
+}
+
+// joined reports whether token i is one of the marks, with no space between it and the letters or digits around it.
+func (s *scanner) joined(i int, marks string) bool {
+	t := s.tokens
+	return t[i].Glued && t[i].Len == 1 && t[i+1].Glued && t[i-1].IsAlnum() && t[i+1].IsAlnum() && s.isMark(i, marks)
+}
+
+// embedded reports whether the tokens from first to last are part of something longer: a path, a fraction, a UUID.
+func (s *scanner) embedded(first, last int) bool {
+	return s.joined(first-1, "._-/+") && !s.is(first-2, cues|filler) || s.joined(last+1, "._-/+@")
+}
+
+// inProse reports whether the tokens from first to last stand among words or alone on a line, not among code or figures.
+func (s *scanner) inProse(first, last int) bool {
+	t := s.tokens
+	before, after := first-1, last+1
+	for first-before < 4 && s.isMark(before, ":*(|") {
+		before--
+	}
+	for after-last < 4 && s.isMark(after, ".,!?*)|") {
+		after++
+	}
+	spaced := !t[before+1].Glued || !t[first].Glued || s.isMark(before+1, ":")
+	opens := t[before].IsWord() && spaced || t[before].IsBreak() && !s.isMark(last+1, ",")
+	return opens && (t[after].IsWord() || t[after].IsBreak())
 }

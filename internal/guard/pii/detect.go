@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weir-gateway/weir/internal/guard/pii/lex"
+	"github.com/weir-gateway/weir/internal/guard/pii/names"
 )
 
 // A long text is read in windows, so that memory does not grow with it. The margin on either side gives the values
@@ -22,29 +23,63 @@ const (
 func Detect(dst []Span, text []byte, types Set) []Span {
 	s := scanners.Get().(*scanner)
 	defer s.release()
-	s.text = text
+	s.text, s.withNames = text, types.Has(Person)
 	for from := 0; from < len(text); from += windowSize {
 		s.read(from)
 		s.findFormats()
+		s.findNames()
+	}
+	s.remember(types)
+	s.table = table{}
+	for from := 0; from < len(text) && len(s.known) > 0; from += windowSize {
+		if len(text) > windowSize {
+			s.read(from)
+		}
+		s.findRepeats()
 	}
 	return appendDisjoint(dst, s.found, types)
 }
 
 // scanner holds the state of one call of Detect.
 type scanner struct {
-	text  []byte
-	found []Span // in no order, and overlapping
+	text      []byte
+	withNames bool
+	found     []Span           // in no order, and overlapping
+	known     map[lex.Key]memo // what was found, to find it again
+	table     table
 
 	// The current window.
 	tokens      []lex.Token
-	roles       []role // of each token
+	notes       []note // on each token
 	first, last int    // the tokens that start inside it, last exclusive
+	passage     names.Passage
+
+	// Scratch space.
+	run      run
+	letters  []rune
+	features []uint16
+	value    []lex.Token
 }
 
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
+// note is what the scanner has learnt about a token.
+type note struct {
+	role   role    // of the word itself
+	column role    // of the heading above it, in a table
+	score  float32 // log-odds of being a name, once scored
+	scored bool
+	taken  bool // part of a value with a format
+}
 
+var scanners = sync.Pool{New: func() any { return &scanner{known: map[lex.Key]memo{}} }}
+
+// release returns the scanner to the pool, unless a text full of values has made it large.
 func (s *scanner) release() {
-	s.text, s.found = nil, s.found[:0]
+	if len(s.found) > 1<<12 {
+		return
+	}
+	s.text, s.found, s.table = nil, s.found[:0], table{}
+	s.passage.Reset()
+	clear(s.known)
 	scanners.Put(s)
 }
 
@@ -53,9 +88,13 @@ func (s *scanner) read(from int) {
 	to := from + windowSize
 	s.tokens = lex.Split(s.tokens[:0], s.text[:s.runeStart(to+margin)], s.runeStart(from-margin))
 	s.first, s.last = s.tokenAt(from), s.tokenAt(to)
-	s.roles = s.roles[:0]
+	s.notes = slices.Grow(s.notes[:0], len(s.tokens))[:len(s.tokens)]
 	for i := range s.tokens {
-		s.roles = append(s.roles, roleOf(&s.tokens[i]))
+		s.notes[i] = note{role: roleOf(&s.tokens[i])}
+	}
+	s.readTables(from > 0)
+	if s.withNames {
+		s.passage.Read(lexicon, s.text, s.tokens)
 	}
 }
 
@@ -81,23 +120,60 @@ func (s *scanner) tokenAt(offset int) int {
 // A rule looks for a value around token i, and returns the zero Span if there is none.
 type rule func(s *scanner, i int) Span
 
-// rules holds, for each shape of token, the rules that can start there. The first match wins.
-var rules = [lex.Edge + 1][]rule{
-	lex.Alnum: {(*scanner).iban},
-	lex.Mark:  {(*scanner).email},
+// rulesFor returns the rules that can apply at token i. The first that matches wins.
+func (s *scanner) rulesFor(i int) []rule {
+	switch t := &s.tokens[i]; {
+	case t.Shape == lex.Digits:
+		return numberRules
+	case t.Shape == lex.Alnum:
+		return codeRules
+	case t.Shape == lex.Mark:
+		return markRules[min(t.First, utf8.RuneSelf)]
+	case t.IsWord() && (t.Len <= 2 && t.Shape != lex.Lower || t.Len >= 20 || s.is(i, month|keyPrefix|cuePassword)):
+		return wordRules
+	}
+	return nil
 }
+
+var (
+	numberRules = []rule{(*scanner).birthDate, (*scanner).ip, (*scanner).number, (*scanner).address}
+	codeRules   = []rule{
+		(*scanner).providerKey, (*scanner).iban, (*scanner).birthDate, (*scanner).ip, (*scanner).document, (*scanner).address,
+	}
+	wordRules = []rule{
+		(*scanner).providerKey, (*scanner).statedPassword, (*scanner).iban, (*scanner).birthDate, (*scanner).document,
+	}
+	markRules = [utf8.RuneSelf + 1][]rule{
+		'@': {(*scanner).email},
+		'[': {(*scanner).email},
+		'(': {(*scanner).email},
+		'-': {(*scanner).privateKey},
+		'/': {(*scanner).urlPassword},
+		':': {(*scanner).assignedSecret},
+		'=': {(*scanner).assignedSecret},
+	}
+)
 
 // findFormats runs every rule, whichever types were asked for: the digits of an IBAN are no phone number either way.
 func (s *scanner) findFormats() {
 	for i := s.first; i < s.last; i++ {
-		for _, match := range rules[s.tokens[i].Shape] {
+		for _, match := range s.rulesFor(i) {
 			if span := match(s, i); span.Type != "" {
 				s.found = append(s.found, span)
-				i = max(i, s.tokenAt(span.End)-1)
+				i = max(i, s.take(span))
 				break
 			}
 		}
 	}
+}
+
+// take marks the tokens of a span as taken and returns the last.
+func (s *scanner) take(span Span) int {
+	i := s.tokenAt(span.Start)
+	for ; s.tokens[i].Start < span.End && s.tokens[i].Shape != lex.Edge; i++ {
+		s.notes[i].taken = true
+	}
+	return i - 1
 }
 
 // span covers the tokens from first to last, inclusive.
@@ -106,6 +182,12 @@ func (s *scanner) span(first, last int, t Type) Span {
 }
 
 func (s *scanner) bytes(i int) []byte { return s.text[s.tokens[i].Start:s.tokens[i].End] }
+
+// fold returns the folded characters of token i, which are valid until the next call.
+func (s *scanner) fold(i int) []rune {
+	s.letters = lex.Letters(s.letters[:0], s.text, &s.tokens[i])
+	return s.letters
+}
 
 // appendDisjoint appends the spans of the wanted types in order. Overlapping ones become one, of the longer's type,
 // so that no part of either leaks.

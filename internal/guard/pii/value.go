@@ -1,0 +1,101 @@
+package pii
+
+import (
+	"bytes"
+	"slices"
+	"unicode"
+
+	"github.com/weir-gateway/weir/internal/guard/pii/lex"
+)
+
+// maxSecret bounds the value of an assignment, in bytes.
+const maxSecret = 512
+
+// literal is the value in an assignment, without its quotes.
+type literal struct {
+	start  int
+	text   []byte
+	quoted bool
+}
+
+func (v literal) span() Span { return secretSpan(v.start, v.start+len(v.text)) }
+
+// secretValue reads the value that begins at token i: up to the closing quote, or else up to a space.
+func (s *scanner) secretValue(i int) literal {
+	t := &s.tokens[i]
+	if t.IsBreak() {
+		return literal{start: t.Start}
+	}
+	v, closing := literal{start: t.Start}, ' '
+	if s.isMark(i, "\"'`„“") {
+		v.start, v.quoted, closing = t.End, true, t.First
+	}
+	if v.quoted && t.Len > 1 {
+		return v // empty
+	}
+	end := v.start
+	for end < len(s.text) && end-v.start < maxSecret {
+		r, size := lex.Rune(s.text, end)
+		if r == closing || r < ' ' || closing > 127 && (r == '“' || r == '”') || !v.quoted && s.endsBareValue(r, end+size) {
+			break
+		}
+		end += size
+	}
+	v.text = s.text[v.start:end]
+	if !v.quoted {
+		v.text = bytes.TrimRight(v.text, ".,;)}")
+	}
+	return v
+}
+
+// endsBareValue reports whether r, which ends at the offset, closes a string or begins the next setting of a URL's
+// query or a connection string.
+func (s *scanner) endsBareValue(r rune, offset int) bool {
+	if r == '&' || r == ';' {
+		rest := s.text[offset:min(offset+24, len(s.text))]
+		n := keyLength(rest, "_ ")
+		return n < len(rest) && rest[n] == '='
+	}
+	return r == '"' || r == '\'' || r == '`' || r == '<'
+}
+
+var placeholderWords = bytes.Fields([]byte(`your xxx *** ... … example placeholder redacted changeme dummy`))
+
+// isPlaceholder recognises ${PASSWORD}, <token>, %s, your-api-key and the word password itself.
+func isPlaceholder(value []byte) bool {
+	if len(value) == 0 || bytes.IndexByte([]byte("{<[%("), value[0]) >= 0 || bytes.Contains(value, []byte("${")) {
+		return true
+	}
+	if value[0] == '$' && bytes.IndexFunc(value, unicode.IsLower) < 0 || value[0] == '$' && !bytes.ContainsFunc(value, isDigit) {
+		return true
+	}
+	var buffer [maxSecret + 8]byte
+	lower := buffer[:copy(buffer[:], value)]
+	for i, c := range lower {
+		if c >= 'A' && c <= 'Z' {
+			lower[i] = c + 'a' - 'A'
+		}
+	}
+	has := func(word []byte) bool { return bytes.Contains(lower, word) }
+	selfDescribing := !bytes.ContainsFunc(value, isDigit) && (has([]byte("passw")) || string(lower) == "pass" || string(lower) == "secret")
+	return selfDescribing || len(value) < 32 && slices.ContainsFunc(placeholderWords, has)
+}
+
+// isExpression recognises a call, an index, a field or a path where a bare value could stand.
+func isExpression(value []byte) bool {
+	if bytes.ContainsAny(value, "([{") || bytes.IndexByte([]byte("/~&*"), value[0]) >= 0 {
+		return true
+	}
+	dot := bytes.IndexByte(value, '.')
+	return dot > 0 && dot+1 < len(value) && isLetter(rune(value[dot+1])) && len(value) < 48 && !bytes.ContainsFunc(value[:dot], isDigit)
+}
+
+// isPhrase recognises a label or a message.
+func isPhrase(value []byte) bool {
+	return bytes.ContainsAny(value, " ") && !bytes.ContainsFunc(value, isDigit)
+}
+
+// hasDigitAndMore reports whether a bare value looks like a password rather than a word or a variable.
+func hasDigitAndMore(value []byte) bool {
+	return len(value) >= 6 && (bytes.ContainsFunc(value, isDigit) || bytes.ContainsAny(value, "!@#$%^"))
+}
