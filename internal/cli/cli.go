@@ -23,6 +23,7 @@ type commands struct {
 	Config struct {
 		Check configCheckCommand `cmd:"" help:"List every mistake in a config file, with its line."`
 	} `cmd:"" help:"Work with the config file."`
+	PII piiCommand `cmd:"" name:"pii" help:"Find personal data in text."`
 }
 
 // A console is a command's standard streams.
