@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weir-gateway/weir/internal/admin"
+	"github.com/weir-gateway/weir/internal/cache"
 	"github.com/weir-gateway/weir/internal/chore"
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/gateway"
@@ -51,7 +52,7 @@ type node struct {
 // and new credentials verified or out of time.
 func startNode(ctx context.Context, s *settings) (_ *node, err error) {
 	n := &node{settings: s, ballast: make([]byte, ballastBytes)}
-	n.gateway = &gateway.Gateway{Router: route.NewRouter(), Ledger: meter.NewLedger(), TrustedProxies: s.TrustedProxies, Log: s.log}
+	n.gateway = &gateway.Gateway{Router: route.NewRouter(), Ledger: meter.NewLedger(), Cache: cache.New(s.CacheMiB << 20), TrustedProxies: s.TrustedProxies, Log: s.log}
 	if n.db, err = store.Open(ctx, s.databaseURL, s.Data); err != nil {
 		return nil, err
 	}

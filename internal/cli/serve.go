@@ -41,6 +41,7 @@ type serveCommand struct {
 	TLSKey         string        `env:"WEIR_TLS_KEY" name:"tls-key" and:"tls" placeholder:"FILE" help:"Its private key."`
 	AllowUpstream  ranges        `env:"WEIR_ALLOW_UPSTREAM" placeholder:"CIDR,…" help:"Private ranges that URLs from tenants may reach, also over plain HTTP."`
 	TrustedProxies ranges        `env:"WEIR_TRUSTED_PROXIES" placeholder:"CIDR,…" help:"Proxies whose X-Forwarded-For is believed."`
+	CacheMiB       int64         `env:"WEIR_CACHE_MIB" name:"cache-mib" default:"256" help:"Most memory for cached answers."`
 	DrainTimeout   time.Duration `env:"WEIR_DRAIN_TIMEOUT" default:"10m" help:"How long calls in flight may go on after SIGTERM."`
 	Demo           bool          `help:"Run a demo tenant on a simulated provider, with a master key of its own."`
 }

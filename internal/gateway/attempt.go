@@ -10,6 +10,7 @@ import (
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/provider"
 	"github.com/weir-gateway/weir/internal/record"
@@ -19,12 +20,14 @@ import (
 // An attempt is one call to a provider.
 type attempt struct {
 	*call
-	target   *route.Target
-	price    *price.Model // nil if the model has none
-	terms    price.Terms
-	exchange *dialect.Exchange
-	scratch  *buffer.Buffer // behind the exchange's body
-	pass     route.Pass
+	target     *route.Target
+	price      *price.Model // nil if the model has none
+	terms      price.Terms
+	exchange   *dialect.Exchange
+	scratch    *buffer.Buffer // behind the exchange's body
+	pass       route.Pass
+	sandbox    *meter.Ticket // against the cap of an unverified key
+	costBefore price.USD     // of earlier attempts
 
 	header  http.Header // of the provider's answer; nil before there is one
 	worked  bool        // the provider may bill it
@@ -34,7 +37,7 @@ type attempt struct {
 
 // attempt prepares, admits, announces, sends and accounts for one call to t.
 func (c *call) attempt(ctx context.Context, t *route.Target) error {
-	a := &attempt{call: c, target: t}
+	a := &attempt{call: c, target: t, costBefore: c.entry.Cost()}
 	defer a.releaseScratch()
 	switch err := a.prepare(); {
 	case errors.Is(err, dialect.ErrCannotCount):
@@ -47,8 +50,12 @@ func (c *call) attempt(ctx context.Context, t *route.Target) error {
 		return breakerOpen(t, wait)
 	}
 	defer a.pass.Close()
+	defer a.leaveSandbox()
 	if err := a.reserve(); err != nil {
 		return err
+	}
+	if refused := t.Key.Claim(t.Need, time.Now()); refused != nil {
+		return skipError{refused}
 	}
 	if err := a.announce(); err != nil {
 		return err
@@ -63,8 +70,11 @@ func (c *call) attempt(ctx context.Context, t *route.Target) error {
 func (a *attempt) prepare() (err error) {
 	t, caller := a.target, a.path.endpoint.caller
 	knownAs := t.Key.KnownAs(t.Model)
-	a.price = a.priceOf(t.Model)
+	a.price = a.priceAt(t.Key, t.Model)
 	a.terms = price.Terms{Regional: t.Key.Regional(t.Model), At: a.start}
+	if err := a.checkContext(); err != nil {
+		return err
+	}
 	target := dialect.Target{
 		Vendor: t.Provider, Model: t.Model, KnownAs: knownAs, MaxAnswer: int(a.gateway.Config.ResponseLimit()),
 		AnswerID: a.entry.ID, Now: a.start, Recall: a.recall,
@@ -72,6 +82,7 @@ func (a *attempt) prepare() (err error) {
 	if a.price != nil {
 		target.MaxOutput = a.price.MaxOutput
 	}
+	a.releaseScratch()
 	a.scratch = buffer.Get(len(a.body.B) + len(a.body.B)/16 + 512)
 	a.exchange, err = dialect.NewExchange(caller, t.Key.Account.Codec(caller.Name(), &a.request, knownAs), &a.request, target, a.scratch.B)
 	return err
@@ -151,7 +162,7 @@ func (a *attempt) plain(ctx context.Context) error {
 	if out, err = a.exchange.Whole(out, body.B); err != nil {
 		return err
 	}
-	a.keepNotes()
+	a.keepNotes(a.signatureNote(func() []byte { return out })...)
 	a.showProvider(a.target, a.header)
 	a.reply.status, a.reply.last = http.StatusOK, out
 	return nil
@@ -167,6 +178,7 @@ func (a *attempt) conclude(ctx context.Context, err error) error {
 		log.Status = http.StatusOK
 		a.pass.Answered()
 		a.Observe(observation)
+		a.storeAnswer()
 		return nil
 	}
 

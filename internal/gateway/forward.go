@@ -28,6 +28,13 @@ func (c *call) forward(targets []route.Target) error {
 	var failures []*providerError
 	for i := range targets {
 		err := c.tryTarget(ctx, &targets[i])
+		if tooLong(err) && c.mayCompact() {
+			if compacted, compactErr := c.compact(ctx, &targets[i]); compactErr != nil {
+				return compactErr
+			} else if compacted {
+				err = c.tryTarget(ctx, &targets[i])
+			}
+		}
 		if skip, ok := errors.AsType[skipError](err); ok {
 			skipped = cmp.Or(skipped, skip.error)
 			continue
@@ -46,6 +53,8 @@ func (c *call) forward(targets []route.Target) error {
 
 // A skipError rules one target out before any byte goes to it.
 type skipError struct{ error }
+
+func (s skipError) Unwrap() error { return s.error }
 
 func (c *call) movesOn(f *providerError) bool {
 	return f.isOutage() || f.status == http.StatusRequestEntityTooLarge || slices.Contains(c.gateway.Config.FailoverOn, f.outcome)

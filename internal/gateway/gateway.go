@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/cache"
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -29,6 +30,7 @@ type Gateway struct {
 	Ledger    *meter.Ledger
 	Recorder  *record.Recorder
 	Notes     *note.Store
+	Cache     *cache.Cache
 	// Observe is told how each attempt went. It must not block.
 	Observe func(credential.Observation)
 	// TrustedProxies are believed about the address that they forward for.
@@ -48,6 +50,7 @@ type call struct {
 	r     *http.Request
 	start time.Time
 	path  path
+	side  bool // Weir makes it, on behalf of another
 
 	// Set in the access phase.
 	snapshot *snapshot.Snapshot
@@ -56,11 +59,13 @@ type call struct {
 	claim    meter.Claim
 
 	// Set in the content phase.
-	body    *buffer.Buffer
-	doc     *jsondoc.Doc
-	request dialect.Request
-	prompt  promptSize
-	ticket  *meter.Ticket
+	body     *buffer.Buffer
+	doc      *jsondoc.Doc
+	request  dialect.Request
+	prompt   promptSize
+	manyKeys bool  // it could go to more than one
+	miss     *miss // nil unless the answer is to be cached
+	ticket   *meter.Ticket
 
 	entry record.Call
 	reply reply
@@ -68,16 +73,17 @@ type call struct {
 
 // A reply is the end of the answer, which waits until the call is recorded.
 type reply struct {
-	status     int
-	last       []byte // the body, or the last events of a stream
-	transcript []byte // of a stream, for the log
+	status      int
+	contentType string // of a stream from the cache; otherwise JSON
+	last        []byte // the body, or the last events of a stream
+	transcript  []byte // of a stream, for the log
 	// open is the exchange whose stream has begun. The status is then beyond changing.
 	open    *dialect.Exchange
 	buffers []*buffer.Buffer // behind last and transcript
 }
 
-func newCall(w http.ResponseWriter, r *http.Request) *call {
-	c := &call{w: w, r: r, start: time.Now(), path: parsePath(r)}
+func newCall(w http.ResponseWriter, r *http.Request, p path) *call {
+	c := &call{w: w, r: r, start: time.Now(), path: p}
 	c.entry.Entry = record.Entry{ID: store.NewID(), Time: c.start.UTC(), Attempts: []record.Attempt{}}
 	w.Header()["X-Request-Id"] = []string{c.entry.ID}
 	return c
@@ -103,6 +109,9 @@ func (c *call) releaseRequest() {
 }
 
 func (c *call) release() {
+	if c.miss != nil {
+		c.miss.flight.Close()
+	}
 	c.releaseRequest()
 	for _, b := range c.reply.buffers {
 		b.Release()
@@ -111,7 +120,7 @@ func (c *call) release() {
 
 // Starting answers every call with service_starting, for the time before there is a Gateway.
 func Starting(w http.ResponseWriter, r *http.Request) {
-	c := newCall(w, r)
+	c := newCall(w, r, parsePath(r))
 	defer c.release()
 	c.fail(errStarting)
 	c.send()

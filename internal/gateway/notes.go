@@ -45,21 +45,27 @@ func (c *call) issuer(ids []string) (credentialID string, err error) {
 	return credentialID, nil
 }
 
-// recall gives a codec what earlier answers left for this caller.
-func (c *call) recall(keys []string) (map[string][]byte, error) {
-	notes, err := c.lookUp(keys)
+// recall gives a codec what earlier answers left for this caller. Reasoning that a chat caller never
+// saw is left out where another account would refuse it.
+func (a *attempt) recall(keys []string) (map[string][]byte, error) {
+	notes, err := a.lookUp(keys)
+	bound := a.path.endpoint.caller.Name() == dialect.Chat && a.target.Key.Account.Vendor.Responses
 	data := make(map[string][]byte, len(notes))
 	for key, n := range notes {
-		data[key] = n.Data
+		if !bound || n.CredentialID == a.target.Key.ID {
+			data[key] = n.Data
+		}
 	}
 	return data, err
 }
 
 // keepNotes stores what the answer so far leaves for later calls, before the caller can see it. If
 // that fails the answer is paid for and still goes out; only a later reference to it is refused.
-func (a *attempt) keepNotes() {
-	var notes []note.Note
+func (a *attempt) keepNotes(notes ...note.Note) {
 	for _, n := range a.exchange.TakeNotes() {
+		if a.gateway.Config.SharesCache() {
+			a.miss.spoil() // another caller would lack the note
+		}
 		if !n.Content || a.keepsContent() {
 			notes = append(notes, note.Note{Key: n.Key, CredentialID: a.target.Key.ID, Data: n.Data})
 		}

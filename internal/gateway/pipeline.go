@@ -11,7 +11,7 @@ import (
 
 // ServeHTTP takes a call through the three phases.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := newCall(w, r)
+	c := newCall(w, r, parsePath(r))
 	c.Gateway = g
 	defer c.release()
 	if err := c.serve(); err != nil {
@@ -57,12 +57,23 @@ func (c *call) content() error {
 	if serve := c.path.endpoint.serve; serve != nil {
 		return serve(c)
 	}
-	if err := c.readRequest(); err != nil {
+	if err := c.readBody(); err != nil {
 		return err
 	}
+	if err := c.inspect(); err != nil {
+		return err
+	}
+	return c.answer()
+}
+
+// answer is where side calls join. Policy comes before the cache, so that a hit obeys it too.
+func (c *call) answer() error {
 	targets, err := c.route()
 	if err != nil {
 		return err
+	}
+	if cached := c.lookUpCache(targets); cached != nil {
+		return c.replay(cached)
 	}
 	return c.forward(targets)
 }
@@ -82,11 +93,14 @@ func (c *call) record() {
 		e.CostUSD = new(price.USD)
 	}
 	e.Status, e.DurationMS = c.reply.status, time.Since(c.start).Milliseconds()
-	response := c.reply.last
-	if c.reply.open != nil {
+	request, response := []byte(nil), c.reply.last // an attempt has announced the request
+	if e.CachedFrom != "" {
+		request = c.request.Body.Raw()
+	}
+	if c.reply.open != nil || c.reply.contentType != "" {
 		response = c.reply.transcript
 	}
-	if err := c.Recorder.Finish(e, nil, response); err != nil {
+	if err := c.Recorder.Finish(e, request, response); err != nil {
 		c.fail(c.unrecorded(err))
 		e.Status = c.reply.status
 		c.Recorder.FinishLater(e)

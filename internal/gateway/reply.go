@@ -75,7 +75,7 @@ func (c *call) fail(err error) {
 	if e.Code == codeOverBudget && (e.RetryAfter == 0 || e.RetryAfter > time.Minute) {
 		h["X-Should-Retry"] = []string{"false"} // or the SDKs treat a spent budget as a brief throttle
 	}
-	if r.last = nil; fromProvider {
+	if r.last, r.contentType = nil, ""; fromProvider {
 		c.showProvider(failure.target, failure.header)
 		r.last = failure.body()
 	}
@@ -90,6 +90,9 @@ func (c *call) send() {
 	if r.open == nil {
 		h := c.w.Header()
 		h["Content-Type"], h["Content-Length"] = jsonType, []string{strconv.Itoa(len(r.last))}
+		if r.contentType != "" {
+			h["Content-Type"] = []string{r.contentType}
+		}
 		c.w.WriteHeader(r.status)
 	}
 	_ = c.write(r.last) // the call is recorded, and nobody is left to tell

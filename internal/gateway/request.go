@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -76,11 +77,8 @@ func (c *call) extendReadDeadline() {
 	_ = http.NewResponseController(c.w).SetReadDeadline(c.start.Add(earned + ReadPatience))
 }
 
-// readRequest reads the body and scans it, once, for all that follows.
-func (c *call) readRequest() error {
-	if err := c.readBody(); err != nil {
-		return err
-	}
+// inspect scans the body, once, for all that follows.
+func (c *call) inspect() error {
 	c.doc = docs.Get().(*jsondoc.Doc)
 	body, err := c.doc.ParseStrict(bytes.TrimPrefix(c.body.B, []byte("\ufeff"))) // Windows editors add the mark
 	if err != nil {
@@ -98,7 +96,18 @@ func (c *call) readRequest() error {
 	if !invalid.IsName(r.Model) || r.Model == "." || r.Model == ".." {
 		return dialect.Invalid("model", "The model's name must be one line of at most %d bytes.", invalid.MaxName)
 	}
-	c.entry.Model, c.entry.Stream, c.entry.Details.EndUser = r.Model, r.Stream, r.EndUser[:min(len(r.EndUser), invalid.MaxName)]
+	e := &c.entry
+	e.Model, e.Stream = cmp.Or(e.Model, r.Model), r.Stream
+	e.Details.EndUser = cmp.Or(e.Details.EndUser, r.EndUser[:min(len(r.EndUser), invalid.MaxName)])
 	c.prompt = measurePrompt(r)
 	return nil
+}
+
+// rewrite makes the patched request the call's own.
+func (c *call) rewrite(patch *jsondoc.Patch) error {
+	body := buffer.Get(len(c.body.B) + 1024)
+	body.B = patch.Append(body.B, c.request.Body)
+	c.releaseRequest()
+	c.body = body
+	return c.inspect()
 }

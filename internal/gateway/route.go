@@ -13,6 +13,7 @@ func (c *call) route() ([]route.Target, error) {
 	plan, refused := c.Router.Plan(&route.Ask{
 		Table: c.gateway.Routes, Keys: c.gateway.Routes.Reachable(c.snapshot.Shared), Access: c.allowLists(),
 		TokenID: c.token.ID, Provider: c.path.provider, Endpoint: c.path.endpoint.name, Request: &c.request, Now: c.start,
+		SkipRules: c.side,
 	})
 	if refused != nil {
 		return nil, refused
@@ -20,7 +21,7 @@ func (c *call) route() ([]route.Target, error) {
 	c.entry.RuleID = plan.RuleID
 	references := slices.DeleteFunc(c.request.References, c.gateway.Config.Shares)
 	if len(references) == 0 {
-		return plan.Targets, nil
+		return plan.Targets, c.followReasoning(plan.Targets)
 	}
 	credentialID, err := c.issuer(references)
 	if err != nil {

@@ -140,6 +140,7 @@ func (r *relay) flush() error {
 		return nil
 	}
 	r.lastWrite = time.Now()
+	r.miss.record(out.B)
 	if r.write(out.B) != nil || http.NewResponseController(r.w).Flush() != nil {
 		r.cancel(errCallerLeft)
 		return errCallerLeft
@@ -180,7 +181,7 @@ func (r *relay) end(err error) error {
 	out := r.pending()
 	if err == nil {
 		if out.B, err = r.exchange.End(out.B); err == nil {
-			r.keepNotes()
+			r.keepNotes(r.signatureNote(func() []byte { return r.exchange.Transcript(nil) })...)
 			r.open()
 		}
 	}

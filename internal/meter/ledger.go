@@ -10,12 +10,13 @@ import (
 
 // A Claim is what one call asks of its accounts.
 type Claim struct {
-	Accounts []*Account
-	At       time.Time // in the tenant's time zone
-	Day      Day       // of At
-	Hold     price.USD // an upper bound of the cost
-	Tokens   int64     // an estimate, corrected when the call is settled
-	Free     bool      // costs nothing whatever the budget, like a model list
+	Accounts  []*Account
+	At        time.Time // in the tenant's time zone
+	Day       Day       // of At
+	Hold      price.USD // an upper bound of the cost
+	Tokens    int64     // an estimate, corrected when the call is settled
+	Free      bool      // costs nothing whatever the budget, like a model list
+	Unlimited bool      // outside the rate limits, as part of a call that is within them
 }
 
 // An Allowance describes the tightest request limit of a call, if any applies.
@@ -123,9 +124,10 @@ func (l *Ledger) Admit(c Claim) (*Ticket, Allowance, *Refusal) {
 	}
 	for _, a := range c.Accounts {
 		s := l.state(a.ID)
-		s.inFlight++
-		s.held += c.Hold
-		if a.Rate != nil {
+		if s.held += c.Hold; c.Unlimited {
+			continue
+		}
+		if s.inFlight++; a.Rate != nil {
 			s.requests.advance(c.At, a.Rate.window())
 			s.tokens.advance(c.At, a.Rate.window())
 			s.requests.current++
@@ -201,14 +203,16 @@ func (t *Ticket) Settle(cost price.USD, tokens int64) (crossed []Warning) {
 	defer l.mu.Unlock()
 	for _, a := range c.Accounts {
 		s := l.state(a.ID)
-		s.inFlight--
 		s.held -= c.Hold
 		before := a.warning(s.counted(a, c.Day))
 		s.book(c.Day, cost)
 		if after := a.warning(s.counted(a, c.Day)); after > before {
 			crossed = append(crossed, Warning{a.Kind, after})
 		}
-		if a.Rate != nil {
+		if c.Unlimited {
+			continue
+		}
+		if s.inFlight--; a.Rate != nil {
 			s.tokens.correct(c.At, a.Rate.window(), tokens-c.Tokens)
 		}
 	}

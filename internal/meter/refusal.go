@@ -67,7 +67,7 @@ const shortly = time.Second
 
 func (s *state) rateRefusal(a *Account, c *Claim) *Refusal {
 	rate := a.Rate
-	if rate == nil {
+	if rate == nil || c.Unlimited {
 		return nil
 	}
 	if rate.Tokens != nil && !c.Free {

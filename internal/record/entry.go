@@ -21,6 +21,8 @@ type Entry struct {
 	TokenID   string    `json:"token_id"`
 	UserID    string    `json:"user_id,omitempty"`
 
+	ParentID string `json:"parent_id,omitempty" doc:"The call on whose behalf Weir made this one."`
+
 	Endpoint       string `json:"endpoint"`
 	Stream         bool   `json:"stream"`
 	RequestedModel string `json:"requested_model,omitempty" doc:"If it is not the model that was called."`
@@ -36,6 +38,13 @@ type Entry struct {
 	Dropped        []string        `json:"dropped,omitempty" doc:"What translation left out without changing the meaning."`
 	DurationMS     int64           `json:"duration_ms"`
 	FirstMS        int64           `json:"first_content_ms,omitempty" doc:"Until a stream's first content."`
+
+	Cache          string    `json:"cache,omitempty" enum:"MISS,HIT,SEMANTIC_HIT"`
+	CachedFrom     string    `json:"cached_from,omitempty" doc:"The call that paid for this answer."`
+	SavedUSD       price.USD `json:"saved_usd,omitempty"`
+	Similarity     float64   `json:"similarity,omitempty"`
+	CompactedTurns int       `json:"compacted_turns,omitempty" doc:"How many were replaced by summaries."`
+	LoweredLimit   int64     `json:"lowered_output_limit,omitempty"`
 
 	Digests Digests `json:"digests"`
 }
@@ -121,4 +130,12 @@ type Call struct {
 	Level   Level
 
 	first journal.Position // of the frame that holds the request; zero before there is one
+}
+
+// sandbox returns the unverified credential that the call last went to, or "".
+func (c *Call) sandbox() string {
+	if n := len(c.Attempts); n > 0 && c.Attempts[n-1].Sandbox {
+		return c.Attempts[n-1].CredentialID
+	}
+	return ""
 }

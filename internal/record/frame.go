@@ -28,7 +28,7 @@ type frame struct {
 
 // spender is the key of a row of spend.
 type spender struct {
-	day, tenant, gateway, token, user string
+	day, tenant, gateway, token, user, sandbox string
 }
 
 const (
@@ -38,8 +38,8 @@ const (
 
 var errBadFrame = errors.New("unreadable journal frame")
 
-func (f *frame) fields() ([8]*string, [4]*[]byte) {
-	return [...]*string{&f.day, &f.tenant, &f.gateway, &f.token, &f.user, &f.id, &f.provider, &f.model},
+func (f *frame) fields() ([9]*string, [4]*[]byte) {
+	return [...]*string{&f.day, &f.tenant, &f.gateway, &f.token, &f.user, &f.sandbox, &f.id, &f.provider, &f.model},
 		[...]*[]byte{&f.entry, &f.details, &f.request, &f.response}
 }
 

@@ -97,7 +97,7 @@ func (r *Recorder) FinishLater(c *Call) {
 func (r *Recorder) write(c *Call, final bool, request, response []byte) error {
 	f := frame{
 		final: final, first: c.first, status: int64(c.Status), cost: c.Cost(),
-		spender: spender{string(c.Day), c.TenantID, c.GatewayID, c.TokenID, c.UserID},
+		spender: spender{string(c.Day), c.TenantID, c.GatewayID, c.TokenID, c.UserID, c.sandbox()},
 	}
 	if c.Level > CostOnly {
 		parts := buffer.Get((len(request) + len(response)) / 2)

@@ -28,13 +28,13 @@ func addSpend(ctx context.Context, tx *store.Tx, calls []*frame) error {
 	}
 	// In one order, so that nodes which share rows cannot deadlock.
 	order := func(a, b spender) int {
-		return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.token, b.token), cmp.Compare(a.user, b.user), cmp.Compare(a.gateway, b.gateway))
+		return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.token, b.token), cmp.Compare(a.user, b.user), cmp.Compare(a.gateway, b.gateway), cmp.Compare(a.sandbox, b.sandbox))
 	}
 	for _, s := range slices.SortedFunc(maps.Keys(totals), order) {
 		calls, spent := totals[s].calls, int64(totals[s].spent)
-		err := tx.Upsert(ctx, "spend", "day, token_id, user_id, gateway_id", "tenant_id, calls, spent",
+		err := tx.Upsert(ctx, "spend", "day, token_id, user_id, gateway_id, sandbox_id", "tenant_id, calls, spent",
 			"calls = spend.calls + ?, spent = CASE WHEN spend.spent < ? THEN spend.spent + ? ELSE spend.spent END",
-			s.day, s.token, s.user, s.gateway, s.tenant, calls, spent, calls, int64(maxDaily), spent)
+			s.day, s.token, s.user, s.gateway, s.sandbox, s.tenant, calls, spent, calls, int64(maxDaily), spent)
 		if err != nil {
 			return err
 		}
@@ -42,21 +42,27 @@ func addSpend(ctx context.Context, tx *store.Tx, calls []*frame) error {
 	return nil
 }
 
+// SandboxSuffix, after a credential's id, names the account of what it has cost while unverified.
+const SandboxSuffix = "/sandbox"
+
 // RestoreSpend books all recorded spend into an empty ledger. Calls without a gateway are Weir's own
 // probes: they count against the credential that stands in for their token, and no budget.
 func RestoreSpend(ctx context.Context, s store.Scope, ledger *meter.Ledger, now time.Time) error {
 	// Days before any month that is still running somewhere matter only to the total.
 	recent := meter.DayOf(now.UTC().AddDate(0, 0, -2)).In(meter.Monthly)
-	const caller = "tenant_id, gateway_id, user_id, token_id"
+	const caller = "tenant_id, gateway_id, user_id, token_id, sandbox_id"
 	book := func(scan store.Row) error {
-		var accounts [4]string
+		var accounts [5]string
 		var day meter.Day
 		var spent price.USD
-		if err := scan(&accounts[0], &accounts[1], &accounts[2], &accounts[3], &day, &spent); err != nil {
+		if err := scan(&accounts[0], &accounts[1], &accounts[2], &accounts[3], &accounts[4], &day, &spent); err != nil {
 			return err
 		}
 		if accounts[1] == "" {
 			accounts[0] = ""
+		}
+		if accounts[4] != "" {
+			accounts[4] += SandboxSuffix
 		}
 		for _, account := range accounts {
 			if account != "" {

@@ -28,15 +28,16 @@ func NewRouter() *Router { return &Router{sessions: newSessions()} }
 
 // An Ask is a call as routing sees it.
 type Ask struct {
-	Table    *Table
-	Keys     []*credential.Key // from Table.Reachable
-	Access   Access
-	TokenID  string
-	Provider string // from the path; empty on compat
-	Endpoint string
-	Request  *dialect.Request
-	Now      time.Time
-	DryRun   bool // leave no trace in the balancing
+	Table     *Table
+	Keys      []*credential.Key // from Table.Reachable
+	Access    Access
+	TokenID   string
+	Provider  string // from the path; empty on compat
+	Endpoint  string
+	Request   *dialect.Request
+	Now       time.Time
+	SkipRules bool
+	DryRun    bool // leave no trace in the balancing
 }
 
 // A Target is a candidate with the verdict on it.
@@ -107,7 +108,10 @@ func (p *planner) byProfile(profile *Profile) (Plan, *dialect.Error) {
 func (p *planner) byRules(rt *Router) (Plan, *dialect.Error) {
 	asked := p.resolve(p.Request.Model)
 	actions := new(Actions)
-	rule := p.Table.rules.match(subject{p.Request.Model, asked.Model, asked.Provider, p.Endpoint}, p.Request.Header)
+	var rule *rule
+	if !p.SkipRules {
+		rule = p.Table.rules.match(subject{p.Request.Model, asked.Model, asked.Provider, p.Endpoint}, p.Request.Header)
+	}
 	if rule != nil {
 		p.plan.RuleID, actions = rule.ID, &rule.Actions
 	}

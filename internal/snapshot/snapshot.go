@@ -29,9 +29,8 @@ type Snapshot struct {
 // A Tenant is a compiled tenant.
 type Tenant struct {
 	*tenancy.Tenant
-	Revision int64 // of the snapshot that it was compiled for, which rises with any change within it
-	Zone     *time.Location
-	Prices   *price.List // for its own keys
+	Zone   *time.Location
+	Prices *price.List // for its own keys
 
 	accounts map[string]*meter.Account // its own, and those of its gateways, users and tokens
 	gateways []*Gateway

@@ -104,7 +104,7 @@ func (src *Source) advance(ctx context.Context, old *Snapshot) (_ *Snapshot, err
 		}
 	}
 	for _, t := range compiled {
-		t.Revision, next.bySlug[t.Slug], next.byID[t.ID] = next.revision, t, t
+		next.bySlug[t.Slug], next.byID[t.ID] = t, t
 	}
 	return &next, nil
 }

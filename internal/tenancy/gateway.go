@@ -2,8 +2,10 @@ package tenancy
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/weir-gateway/weir/internal/cache"
 	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/invalid"
 	"github.com/weir-gateway/weir/internal/meter"
@@ -24,10 +26,13 @@ type GatewaySpec struct {
 type GatewayConfig struct {
 	route.Policy
 	meter.Budget
+	cache.Settings
 	RateLimit   *meter.RateLimit `json:"rate_limit,omitempty"`
 	IPAllowlist []string         `json:"ip_allowlist,omitzero" doc:"Addresses and CIDR ranges. Absent allows all."`
 
-	FallbackPrice *FallbackPrice `json:"fallback_price,omitempty" doc:"For models that have no price."`
+	LowerOutputLimit bool           `json:"lower_output_limit,omitempty" doc:"Lower a call's output limit to what the budget has left, in place of refusing it."`
+	Compaction       Compaction     `json:"compaction,omitzero"`
+	FallbackPrice    *FallbackPrice `json:"fallback_price,omitempty" doc:"For models that have no price."`
 
 	TimeoutMS        *int64 `json:"timeout_ms,omitempty" doc:"For a whole plain call, or for silence in a stream; 600000 by default."`
 	KeepaliveMS      *int64 `json:"keepalive_ms,omitempty" doc:"Silence after which a stream gets a keep-alive; 10000 by default."`
@@ -36,6 +41,12 @@ type GatewayConfig struct {
 
 	LogPayloads *bool `json:"log_payloads,omitempty" doc:"true by default."`
 	RequireLog  bool  `json:"require_log,omitempty" doc:"x-aig-collect-log: false drops only the payloads."`
+}
+
+// Compaction has the oldest turns of a prompt that is too long replaced by summaries.
+type Compaction struct {
+	Enabled bool   `json:"enabled,omitempty"`
+	Model   string `json:"model,omitempty" doc:"That writes them, named as on the compat path. By default the call's own."`
 }
 
 // FallbackPrice is in USD per million tokens.
@@ -53,7 +64,8 @@ func (s *GatewaySpec) Validate() (mistakes invalid.Fields) {
 }
 
 func (c *GatewayConfig) validate() invalid.Fields {
-	mistakes := append(c.Policy.Validate(), c.Budget.Validate()...)
+	mistakes := slices.Concat(c.Policy.Validate(), c.Budget.Validate(), c.Settings.Validate())
+	mistakes.Check(invalid.IsName(c.Compaction.Model), "compaction.model", "must be one short line")
 	mistakes.Nest("rate_limit", c.RateLimit.Validate())
 	for i, text := range c.IPAllowlist {
 		if _, err := egress.ParseRange(text); err != nil {

@@ -47,10 +47,11 @@ CREATE TABLE spend (
   token_id   {id} NOT NULL,
   user_id    {id} NOT NULL,
   gateway_id {id} NOT NULL,
+  sandbox_id {id} NOT NULL, -- the credential, if it was unverified
   tenant_id  {id} NOT NULL,
   calls      BIGINT NOT NULL,
   spent      BIGINT NOT NULL,
-  PRIMARY KEY (day, token_id, user_id, gateway_id)
+  PRIMARY KEY (day, token_id, user_id, gateway_id, sandbox_id)
 ) {options};
 
 -- State that outlives a request: who owns a provider-side id, and signed reasoning.

@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/weir-gateway/weir/e2e/rig"
+	"github.com/weir-gateway/weir/internal/sim"
+)
+
+func cached(t *testing.T, r *rig.Response, want string) *rig.Response {
+	t.Helper()
+	if got := r.Expect(200).Header.Get("X-AIG-Cache"); got != want {
+		t.Errorf("X-AIG-Cache is %q, want %q", got, want)
+	}
+	return r
+}
+
+func TestAnEqualRequestIsAnsweredFromTheCacheAndTheSavingIsLogged(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600, rate_limit: {requests: 100}"}.Run(t)
+	w.Sim.Script(down, down, down, oneCent)
+	w.Chat("custom/m").Expect(502)
+	first := cached(t, w.Chat("custom/m"), "MISS")
+	hit := cached(t, w.Post(chatPath, `{"messages": [{"content": "Hell\u006f", "role": "user"}], "max_tokens": 200, "model": "custom/m"}`), "HIT")
+	if hit.Body != first.Body || hit.Header.Get("X-RateLimit-Remaining") != "97" {
+		t.Errorf("%v: %s", hit.Header, hit.Body)
+	}
+	w.Entry(hit.Header).Has("cost_usd", 0, "saved_usd", 0.01, "cached_from", first.Header.Get("X-Request-Id"), "attempts.#", 0, "request.messages.0.content", "Hello", "response.id", first.ID())
+	w.Spend().Has("spent_usd", 0.01)
+
+	cached(t, w.Post(chatPath, rig.ChatBody("custom/m", `"temperature":0.5`)), "MISS")
+	cached(t, w.Chat("custom/m", "x-aig-skip-cache", "true"), "")
+	cached(t, w.Chat("custom/m", "Cache-Control", "no-cache"), "")
+	for dialect := range streams {
+		first := cached(t, stream(w, dialect, "claude-sonnet-4-5"), "MISS")
+		again := cached(t, stream(w, dialect, "claude-sonnet-4-5"), "HIT")
+		if again.Body != first.Body || again.Header.Get("Content-Type") != first.Header.Get("Content-Type") {
+			t.Errorf("%s was replayed as %s", dialect, again.Body)
+		}
+		w.Entry(again.Header).Expect(200, "simulated answer")
+	}
+
+	w.Sim.Script(sim.Reply{Fault: sim.ServerError, FaultAfter: 1})
+	stream(w, "chat", "custom/m").Expect(200, "provider_error")
+	cached(t, stream(w, "chat", "custom/m"), "MISS")
+}
+
+func TestCachedAnswersAreSharedOnlyWhenTheGatewaySaysSoAndPolicyAllows(t *testing.T) {
+	t.Parallel()
+	config, second := rig.Config{Gateway: "cache_ttl: 600, retry_count: 0", Rules: toOthers, Token: "models: [m]"}, rig.Bearer(rig.Token2)
+	w := config.Run(t)
+	cached(t, w.Chat("custom/m", second...), "MISS")
+	cached(t, w.Chat("custom/m"), "MISS")
+	cached(t, w.Chat("custom/m", second...), "HIT")
+
+	config.Gateway += ", cache_scope: gateway"
+	w.Restart(config.String())
+	cached(t, w.Chat("custom/m", second...), "MISS")
+	cached(t, w.Chat("custom/m"), "HIT")
+	w.Chat("gpt-4o", second...).Expect(200)
+	w.Chat("gpt-4o").Refused(403, "forbidden")
+
+	w.Sim.Script(down) // so this answer is the fallback's, which the first token may not use
+	other := rig.ChatBody("custom/m", `"seed":1`)
+	servedBy(t, w.Post(chatPath, other, second...), "openai/gpt-4o")
+	servedBy(t, cached(t, w.Post(chatPath, other), "MISS"), "custom/m")
+}
+
+func TestIdenticalCallsInFlightShareOneUpstreamCall(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)
+	w.Sim.Respond(func(sim.Call) sim.Reply { return sim.Reply{Usage: oneCent.Usage, Delay: 300 * time.Millisecond} })
+	served := burst(t, 40, func() *rig.Response { return w.Chat("custom/m") }) + burst(t, 40, func() *rig.Response { return stream(w, "chat", "custom/m") })
+	if calls := len(w.Sim.Calls()); served != 80 || calls != 2 {
+		t.Errorf("%d served by %d calls", served, calls)
+	}
+	w.Spend().Has("spent_usd", 0.02)
+}
+
+func TestASimilarQuestionHitsOnlyIfAllElseIsEqual(t *testing.T) {
+	t.Parallel()
+	config := rig.Config{Gateway: "semantic_cache: {enabled: true, embedding_model: text-embedding-3-small}", Token: "rate_limit: {concurrent: 1}"}
+	w := config.Run(t)
+	w.Sim.Respond(func(c sim.Call) sim.Reply {
+		if !strings.HasSuffix(c.Path, "/embeddings") {
+			return sim.Reply{}
+		}
+		vector := "[0,1,0]"
+		if body := string(c.Body); strings.Contains(body, "safe") { // as close as real embeddings put these
+			vector = fmt.Sprintf("[1,0,0.0%d]", len(body))
+		}
+		return sim.Reply{Raw: []byte(`{"data":[{"index":0,"embedding":` + vector + `}],"usage":{"prompt_tokens":50,"total_tokens":50}}`)}
+	})
+	ask := func(question, more string, headers ...string) *rig.Response {
+		return w.Post(chatPath, strings.Replace(rig.ChatBody("custom/m", more), "Hello", question, 1), headers...)
+	}
+	first := cached(t, ask("Is 5 mg safe?", ""), "MISS")
+	hit := cached(t, ask("Would you say that 5 mg is safe?", ""), "SEMANTIC_HIT")
+	if hit.Body != first.Body || !strings.HasPrefix(hit.Header.Get("X-AIG-Similarity"), "0.99") {
+		t.Errorf("%v: %s", hit.Header, hit.Body)
+	}
+	w.Entry(hit.Header)
+	w.Entries(4).Has("items.0.endpoint", "embeddings", "items.0.parent_id", hit.Header.Get("X-Request-Id"), "items.0.cost_usd", 0.000001)
+
+	for _, question := range []string{"What is 5 squared?", "Is 5 mg not safe?", "Is 50 mg safe?"} {
+		cached(t, ask(question, ""), "MISS")
+	}
+	cached(t, ask("Is 5 mg safe?", `"temperature":1`), "MISS")
+	cached(t, ask("Is 5 mg safe?", `"stream":true`), "MISS")
+	cached(t, ask("Is 5 mg safe?", "", rig.Bearer(rig.Token2)...), "MISS")
+
+	config.Gateway += ", residency: eu"
+	config.Credentials = rig.Credential("custom", "zone: eu") + rig.Credential("openai", "")
+	w.Restart(config.String())
+	before := len(w.Sim.Calls())
+	cached(t, ask("Is 5 mg safe?", ""), "MISS")
+	if calls := w.Sim.Calls()[before:]; len(calls) != 1 || calls[0].Provider != "compatible" {
+		t.Errorf("the embedding escaped the residency rule: %+v", calls)
+	}
+}

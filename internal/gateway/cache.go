@@ -1,0 +1,174 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/cache"
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/dialect/history"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+	"github.com/weir-gateway/weir/internal/route"
+)
+
+const (
+	embeddingTimeout = 5 * time.Second
+	maxQuestionBytes = 8 << 10 // fits any embedding model
+)
+
+// A miss is a look-up that found nothing, and what is needed to store the answer under it.
+type miss struct {
+	flight    *cache.Flight // nil if the exact cache is off
+	scope     cache.Key
+	question  cache.Question // without a vector if the semantic cache does not apply
+	recording []byte         // of a stream
+	unfit     bool           // the answer must not be given again
+}
+
+func (c *call) usesCache() bool {
+	settings, h := &c.gateway.Config.Settings, c.r.Header
+	if settings.CacheTTL == 0 && !settings.SemanticCache.Enabled || c.side || c.claim.Free || len(c.request.References) > 0 {
+		return false
+	}
+	control := first(h, "Cache-Control")
+	return !strings.EqualFold(first(h, "X-Aig-Skip-Cache"), "true") && !strings.Contains(control, "no-cache") && !strings.Contains(control, "no-store")
+}
+
+// lookUpCache returns a stored answer that policy lets this caller have, or prepares to store one.
+func (c *call) lookUpCache(targets []route.Target) *cache.Answer {
+	if !c.usesCache() || !slices.ContainsFunc(targets, func(t route.Target) bool { return t.Refusal == nil }) {
+		return nil
+	}
+	permitted := func(a *cache.Answer) bool {
+		return a != nil && slices.ContainsFunc(targets, func(t route.Target) bool {
+			return t.Refusal == nil && t.Provider == a.Provider && t.Model == a.Model
+		})
+	}
+	settings, labels := &c.gateway.Config.Settings, c.cacheLabels(targets)
+	c.miss, c.entry.Cache = new(miss), "MISS"
+	if settings.CacheTTL > 0 {
+		var answer *cache.Answer
+		if answer, c.miss.flight = c.awaitIdentical(cache.KeyOf(c.request.Body, jsondoc.Value{}, labels...)); permitted(answer) {
+			c.entry.Cache = "HIT"
+			return answer
+		}
+	}
+	if settings.SemanticCache.Enabled && c.embedQuestion(labels) {
+		if answer, similarity := c.Cache.Similar(c.miss.scope, c.miss.question, settings.SemanticCache.MinSimilarity()); permitted(answer) {
+			c.entry.Cache, c.entry.Similarity = "SEMANTIC_HIT", similarity
+			return answer
+		}
+	}
+	c.w.Header()["X-Aig-Cache"] = []string{c.entry.Cache}
+	return nil
+}
+
+// cacheLabels returns all but the body that decides what the answer is, and who may have it.
+func (c *call) cacheLabels(targets []route.Target) []string {
+	g, h, owner := c.gateway, c.r.Header, c.owner().ID
+	if g.Config.SharesCache() {
+		owner = ""
+	}
+	labels := append(make([]string, 0, 10+len(targets)), g.ID, strconv.FormatInt(g.Revision, 10), owner, c.path.rest, c.r.URL.RawQuery,
+		first(h, "Anthropic-Version"), strings.Join(h["Anthropic-Beta"], ","), first(h, "Openai-Beta"))
+	fixed := len(labels)
+	for _, t := range targets {
+		if t.Key != nil {
+			labels = append(labels, t.Key.ID+t.Model)
+		}
+	}
+	slices.Sort(labels[fixed:]) // balancing shuffles them
+	return labels
+}
+
+// awaitIdentical waits for an identical call in flight, but a stream only until it owes a keep-alive.
+func (c *call) awaitIdentical(key cache.Key) (*cache.Answer, *cache.Flight) {
+	patience := c.gateway.Config.Timeout()
+	if c.request.Stream {
+		patience = min(patience, c.gateway.Config.Keepalive())
+	}
+	ctx, cancel := context.WithTimeout(c.r.Context(), patience)
+	defer cancel()
+	answer, flight, _ := c.Cache.Get(ctx, key) // with neither, the call goes on by itself
+	return answer, flight
+}
+
+// embedQuestion reports whether the semantic cache applies. If the embedding is refused or fails,
+// its own log entry says why, and the call goes on without.
+func (c *call) embedQuestion(labels []string) bool {
+	text := history.LastQuestion(c.path.endpoint.caller.Name(), c.request.Body)
+	if c.request.Stream || c.request.Operation != dialect.Generate || len(text.Text()) == 0 || len(text.Text()) > maxQuestionBytes {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(c.r.Context(), embeddingTimeout)
+	defer cancel()
+	var w jsondoc.Writer
+	w.Object().Key("model").Str(c.gateway.Config.SemanticCache.EmbeddingModel).Key("input").Text(text.Text()).EndObject()
+	answer, err := c.sideCall(ctx, route.Candidate{}, postEndpoints["embeddings"], w.Buf)
+	if err != nil || json.Unmarshal(answer.Get("data").First().Get("embedding").Raw(), &c.miss.question.Vector) != nil {
+		c.miss.question.Vector = nil
+		return false
+	}
+	c.miss.question.Text, c.miss.scope = text.Str(), cache.KeyOf(c.request.Body, text, labels...)
+	return true
+}
+
+// replay answers from the cache. That counts against rate limits, and costs nothing.
+func (c *call) replay(a *cache.Answer) error {
+	if err := c.admitFree(); err != nil {
+		return err
+	}
+	e, h := &c.entry, c.w.Header()
+	e.Provider, e.Model, e.CachedFrom, e.SavedUSD = a.Provider, a.Model, a.EntryID, a.Cost
+	h["X-Aig-Cache"], h["X-Aig-Provider"], h["X-Aig-Model"] = []string{e.Cache}, []string{a.Provider}, []string{a.Model}
+	if e.Similarity > 0 {
+		h["X-Aig-Similarity"] = []string{strconv.FormatFloat(e.Similarity, 'f', 4, 64)}
+	}
+	c.reply.status, c.reply.contentType, c.reply.last, c.reply.transcript = http.StatusOK, a.ContentType, a.Body, a.Transcript
+	return nil
+}
+
+// record keeps what a stream sends, as long as it could still be stored. m may be nil.
+func (m *miss) record(events []byte) {
+	if m == nil || m.flight == nil || m.unfit {
+		return
+	}
+	if m.recording = append(m.recording, events...); len(m.recording) > cache.MaxAnswerBytes {
+		m.unfit, m.recording = true, nil
+	}
+}
+
+// spoil keeps the answer out of the cache. m may be nil.
+func (m *miss) spoil() {
+	if m != nil {
+		m.unfit = true
+	}
+}
+
+// storeAnswer gives the cache the answer of an attempt that has succeeded.
+func (a *attempt) storeAnswer() {
+	m, e, settings := a.miss, &a.entry, &a.gateway.Config.Settings
+	if m == nil || m.unfit || !a.target.Key.State.CarriesTraffic() {
+		return
+	}
+	answer := &cache.Answer{
+		Body: slices.Concat(m.recording, a.reply.last), Transcript: bytes.Clone(a.reply.transcript),
+		Provider: e.Provider, Model: e.Model, Cost: e.Cost(), InputTokens: e.InputTokens, OutputTokens: e.OutputTokens, EntryID: e.ID,
+	}
+	if a.request.Stream {
+		answer.ContentType = a.exchange.ContentType()
+	}
+	if m.flight != nil {
+		m.flight.Put(answer, settings.CacheLifetime())
+	}
+	// A tool call's arguments repeat just the details in which similar questions differ.
+	if m.question.Vector != nil && a.exchange.Answer.FirstCall() == nil {
+		a.Cache.Remember(m.scope, m.question, answer, settings.SemanticCache.Lifetime())
+	}
+}

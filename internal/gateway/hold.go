@@ -1,0 +1,169 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/dialect/history"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/record"
+	"github.com/weir-gateway/weir/internal/tokens"
+)
+
+// docs/budgets.md explains these figures, and what they cannot bound.
+const (
+	bytesPerToken  = 4       // for estimates; for bounds, a token may be a single byte
+	imageBound     = 50_000  // the dearest image at any provider
+	mediaEstimate  = 1_500   // a typical image or page
+	unknownContext = 1 << 20 // assumed where a model's limits are not known
+	unknownCeiling = 128_000
+	leastOutput    = 16    // the lowest limit that every provider accepts
+	crashOutput    = 4_096 // assumed to have been written for a call that a crash cut off
+)
+
+// promptSize is what can be said about a prompt's tokens without a tokenizer.
+type promptSize struct {
+	estimate int64
+	text     int64 // in bytes
+	bounded  bool  // by what the body shows, and not only by the model's context window
+}
+
+func measurePrompt(r *dialect.Request) promptSize {
+	const anySize = dialect.FeatureDocuments | dialect.FeatureAudio | dialect.FeatureVideo
+	text := int64(len(r.Body.Raw())) - r.MediaBytes
+	return promptSize{tokensIn(text) + r.Media*mediaEstimate, text, !r.Unbounded && r.Features&anySize == 0}
+}
+
+func tokensIn(bytes int64) int64 { return (bytes + bytesPerToken - 1) / bytesPerToken }
+
+// demand returns the most that the attempt can use. Unless it is to be tight, it counts a token for
+// each byte, which takes no time.
+func (a *attempt) demand(tight bool) price.Demand {
+	r, model := &a.request, a.target.Key.KnownAs(a.target.Model)
+	d := price.Demand{
+		ServiceTier: r.ServiceTier, Geography: r.Geography, WebSearches: r.WebSearches,
+		WritesCache: r.WritesCache, WritesCacheLong: r.WritesCacheLong, Audio: r.Features.Has(dialect.FeatureAudio),
+	}
+	window := cmp.Or(a.price.ContextWindow, unknownContext)
+	instructed := len(r.Tools) > 0 || r.Features&(dialect.FeatureStructuredOutput|dialect.FeatureJSONMode) != 0
+	if d.Input = a.prompt.text + tokens.Overhead(model, instructed); tight && a.prompt.bounded {
+		d.Input = min(d.Input, tokens.AtMost(model, r.Body))
+	}
+	if d.Input += r.Media * imageBound; !a.prompt.bounded {
+		d.Input += window
+	}
+	if r.Operation == dialect.Generate { // for embeddings the window holds for each input, not for all
+		d.Input, d.Output = min(d.Input, window), a.outputLimit()*min(r.Choices, 128)
+	}
+	return d
+}
+
+// outputLimit returns the most tokens that one choice can have.
+func (a *attempt) outputLimit() int64 {
+	if a.request.MaxOutput > 0 {
+		return min(a.request.MaxOutput, cmp.Or(a.price.ContextWindow, unknownContext))
+	}
+	return cmp.Or(a.price.MaxOutput, min(cmp.Or(a.price.ContextWindow, unknownCeiling), unknownCeiling))
+}
+
+// reserve holds the most that the attempt can cost, on top of what earlier ones did. The first
+// reservation also admits the call.
+func (a *attempt) reserve() error {
+	budgeted := a.target.Key.SandboxBudget() != nil || slices.ContainsFunc(a.claim.Accounts, func(account *meter.Account) bool { return account.BudgetUSD != nil })
+	switch {
+	case a.claim.Free, a.price == nil && !budgeted:
+		return a.admitFree()
+	case a.price == nil:
+		return skipError{a.unpriced()}
+	}
+	demand := a.demand(false)
+	refused := a.hold(demand)
+	if refused != nil && refused.ForMoney() {
+		demand = a.demand(true)
+		refused = a.hold(demand)
+	}
+	switch {
+	case refused == nil:
+		return nil
+	case !refused.ForMoney():
+		return limitError(refused)
+	}
+	return a.overBudget(refused, demand)
+}
+
+// hold takes the demand's price from the caller's budgets and, for an unverified key, from its cap.
+func (a *attempt) hold(demand price.Demand) (refused *meter.Refusal) {
+	amount, key := a.price.Bound(demand, a.terms), a.target.Key
+	if limit := key.SandboxBudget(); limit != nil {
+		a.leaveSandbox()
+		account := &meter.Account{Kind: "sandbox", ID: key.ID + record.SandboxSuffix, Budget: meter.Budget{BudgetUSD: limit, BudgetPeriod: meter.Total}}
+		if a.sandbox, _, refused = a.Ledger.Admit(meter.Claim{Accounts: []*meter.Account{account}, At: a.claim.At, Day: a.claim.Day, Hold: amount}); refused != nil {
+			return refused
+		}
+	}
+	return a.admit(a.costBefore + amount)
+}
+
+func (a *attempt) leaveSandbox() { a.sandbox.Settle(a.entry.Cost()-a.costBefore, 0) }
+
+// admit takes the call's allowances and hold in one step, or moves the hold if it has them.
+func (c *call) admit(hold price.USD) (refused *meter.Refusal) {
+	if c.ticket != nil {
+		return c.ticket.Hold(hold)
+	}
+	if !c.claim.Free {
+		c.claim.Hold, c.claim.Tokens = hold, c.prompt.estimate+min(c.request.MaxOutput, unknownContext)
+	}
+	var allowance meter.Allowance
+	c.ticket, allowance, refused = c.Ledger.Admit(c.claim)
+	c.showAllowance(allowance)
+	return refused
+}
+
+// admitFree admits a call with no hold beyond what it has cost already.
+func (c *call) admitFree() error {
+	if refused := c.admit(c.entry.Cost()); refused != nil {
+		return limitError(refused)
+	}
+	return nil
+}
+
+func (a *attempt) unpriced() *dialect.Error {
+	return refusal(http.StatusBadRequest, "model_unpriced",
+		"A budget applies to this call, and the %s model %q has no price. Add {provider: %[1]s, model: %[2]s, input: …, output: …} to prices, "+
+			"in USD per million tokens, or name a model that has one in the credential's price_as.", a.target.Provider, a.target.Model)
+}
+
+// overBudget names the output limit that would fit, if any would, or sets it if the gateway says so.
+func (a *attempt) overBudget(refused *meter.Refusal, demand price.Demand) error {
+	err := limitError(refused)
+	if refused.Obstacle != meter.TooCostly || a.request.Operation != dialect.Generate {
+		return skipError{err}
+	}
+	demand.Input += int64(len(`,"generationConfig":{"maxOutputTokens":1000000}`)) // what saying so may add
+	fits := a.price.OutputWithin(refused.Left-a.costBefore, demand, a.terms) / a.request.Choices
+	if fits <= 0 {
+		return skipError{err}
+	}
+	var patch jsondoc.Patch
+	if a.gateway.Config.LowerOutputLimit && leastOutput <= fits && fits < a.outputLimit() && history.LimitOutput(a.path.endpoint.caller.Name(), &patch, a.request.Body, fits) {
+		a.miss.spoil()
+		a.entry.LoweredLimit, a.w.Header()["X-Aig-Output-Limit"] = fits, []string{strconv.FormatInt(fits, 10)}
+		if err := a.rewrite(&patch); err != nil {
+			return err
+		}
+		if err := a.prepare(); err != nil {
+			return skipError{err}
+		}
+		return a.reserve()
+	}
+	err.Message += fmt.Sprintf(" An output limit (max_tokens) of %d would fit.", fits)
+	err.Fields = map[string]any{"max_output_tokens": fits}
+	return skipError{err}
+}

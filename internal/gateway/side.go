@@ -1,0 +1,50 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+	"github.com/weir-gateway/weir/internal/route"
+)
+
+// sideCall makes a call of Weir's own on behalf of c, such as an embedding for the cache. It passes
+// the same policy, budget and log as any other. It skips the steps that make side calls, the rules,
+// which are written for callers' requests, and the rate limits, which c counts against already.
+//
+// to names the provider and key, or only the model as on the compat path.
+func (c *call) sideCall(ctx context.Context, to route.Candidate, e *endpoint, body []byte) (jsondoc.Value, error) {
+	r := (&http.Request{URL: new(url.URL), Header: http.Header{}}).WithContext(ctx)
+	if to.Alias != "" {
+		r.Header.Set(route.AliasHeader, to.Alias)
+	}
+	s := newCall(unheard{http.Header{}}, r, path{provider: to.Provider, endpoint: e})
+	defer s.release()
+	s.Gateway, s.snapshot, s.gateway, s.token, s.side = c.Gateway, c.snapshot, c.gateway, c.token, true
+	s.openEntry()
+	s.entry.ParentID, s.entry.Level, s.entry.Details, s.claim.Unlimited = c.entry.ID, c.entry.Level, c.entry.Details, true
+
+	s.body = &buffer.Buffer{B: body}
+	err := s.inspect()
+	if err == nil {
+		err = s.answer()
+	}
+	if err != nil {
+		s.fail(err)
+	}
+	if s.record(); s.reply.status != http.StatusOK {
+		return jsondoc.Value{}, cmp.Or[error](err, errUnrecorded)
+	}
+	return jsondoc.Parse(bytes.Clone(s.reply.last))
+}
+
+// unheard stands in for the caller that a side call does not have.
+type unheard struct{ header http.Header }
+
+func (u unheard) Header() http.Header       { return u.header }
+func (unheard) Write(b []byte) (int, error) { return len(b), nil }
+func (unheard) WriteHeader(int)             {}
