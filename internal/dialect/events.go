@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
@@ -173,7 +174,7 @@ func readFields(e *Event) {
 		switch value = bytes.TrimSpace(value); string(bytes.TrimSpace(field)) {
 		case "data":
 			if lines++; lines == 1 {
-				e.Data = value[:len(value):len(value)]
+				e.Data = slices.Clip(value)
 			} else {
 				e.Data = append(append(e.Data, '\n'), value...)
 			}

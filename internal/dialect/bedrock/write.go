@@ -130,6 +130,9 @@ func (w *writer) cachePoint(mark dialect.CacheMark) {
 	case mark == dialect.CacheNone || w.family == other:
 	case mark == dialect.CacheLong && w.family == claude && w.claude.KeepsCacheLong():
 		w.Literal(`{"cachePoint":{"type":"default","ttl":"1h"}}`)
+	case mark == dialect.CacheLong:
+		w.p.Dropped.Add("the cache's lifetime of an hour")
+		fallthrough
 	default:
 		w.Literal(`{"cachePoint":{"type":"default"}}`)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/jsondoc"
 	"github.com/weir-gateway/weir/internal/sim"
 )
 
@@ -290,4 +291,26 @@ func TestGeminiCallersGetTheFramingThatTheyAskedFor(t *testing.T) {
 	x := mustPrepare(t, a, toChat)
 	out, _ := x.Feed(x.KeepAlive(nil), []byte(sse(chunk(`{"content":"a"}`))))
 	wantJSON(t, x.Fail(x.KeepAlive(out), dialect.Invalid("", "no")), "0.candidates.0.content.parts.0.text", `"a"`, "1.error.code", "400")
+}
+
+func TestADamagedBedrockFrameFailsTheStream(t *testing.T) {
+	x := mustPrepare(t, hello(chat, true), toBedrock)
+	frames := newWorld().send(x, toBedrock).Body.Bytes()
+	frames[len(frames)-10] ^= 1
+	if _, err := deliver(x, true, frames); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnAnswerNeedsNothingOfTheRequestsBytes(t *testing.T) {
+	body := []byte(hello(resp, true).plus(`"tools":[` + codexTools + `]`).body)
+	parsed, _ := jsondoc.Parse(body)
+	r := &dialect.Request{Body: parsed}
+	if err := resp.Inspect(r); err != nil {
+		t.Fatal(err)
+	}
+	x, _ := dialect.NewExchange(resp, chat, r, dialect.Target{Model: "m"}, nil)
+	clear(body)
+	out, _ := deliver(x, true, []byte(sse(calling(fragment("0", "a", "mcp__git__log", "")), "[DONE]")))
+	wantJSON(t, read(t, dialect.Responses, out).echo[0], "[namespace,name]", `["mcp__git__","log"]`)
 }

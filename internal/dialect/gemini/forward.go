@@ -103,7 +103,7 @@ var countedFields = []string{"contents", "systemInstruction", "tools", "generati
 func mendSignatures(out *dialect.Outbound, patch *jsondoc.Patch, request jsondoc.Value) {
 	for content := range each(request.Get("contents")) {
 		for part := range each(content.Get("parts")) {
-			if _, signature := lookup(part, "thoughtSignature"); dialect.IsSeal(signature) {
+			if signature := get(part, "thoughtSignature"); dialect.IsSeal(signature) {
 				patch.Replace(signature, jsondoc.Quote(substitute))
 				out.Dropped.Add(dialect.ForeignReasoning)
 			}

@@ -29,19 +29,14 @@ func camel(key jsondoc.Value) []byte {
 	return out
 }
 
-// lookup returns a member, and its key as the caller spells it.
-func lookup(v jsondoc.Value, name string) (key, member jsondoc.Value) {
+// get returns a member in either spelling.
+func get(v jsondoc.Value, name string) jsondoc.Value {
 	for key, member := range v.Members() {
 		if string(camel(key)) == name {
-			return key, member
+			return member
 		}
 	}
-	return jsondoc.Value{}, jsondoc.Value{}
-}
-
-func get(v jsondoc.Value, name string) jsondoc.Value {
-	_, member := lookup(v, name)
-	return member
+	return jsondoc.Value{}
 }
 
 // each iterates over a repeated field.
