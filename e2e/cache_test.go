@@ -103,7 +103,7 @@ func TestASimilarQuestionHitsOnlyIfAllElseIsEqual(t *testing.T) {
 		t.Errorf("%v: %s", hit.Header, hit.Body)
 	}
 	w.Entry(hit.Header)
-	w.Entries(4).Has("items.0.endpoint", "embeddings", "items.0.parent_id", hit.Header.Get("X-Request-Id"), "items.0.cost_usd", 0.000001)
+	w.Entries(4).Has("items.0.endpoint", "embeddings", "items.0.parent_id", hit.Header.Get("X-Request-Id"), "items.0.cost_usd", "0.000001")
 
 	for _, question := range []string{"What is 5 squared?", "Is 5 mg not safe?", "Is 50 mg safe?"} {
 		cached(t, ask(question, ""), "MISS")

@@ -1,6 +1,7 @@
 package price
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -27,17 +28,27 @@ func FromFloat(dollars float64) USD {
 }
 
 // String returns the amount in dollars, with no sign of currency and no trailing zeros.
-func (u USD) String() string {
-	sign, nanos := "", uint64(u)
+func (u USD) String() string { return string(u.Append(nil)) }
+
+// Append appends what String returns.
+func (u USD) Append(dst []byte) []byte {
+	const dollar = uint64(Dollar)
+	nanos := uint64(u)
 	if u < 0 {
-		sign, nanos = "-", -nanos
+		dst, nanos = append(dst, '-'), -nanos
 	}
-	s := fmt.Sprintf("%s%d.%09d", sign, nanos/uint64(Dollar), nanos%uint64(Dollar))
-	return strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+	dst = strconv.AppendUint(dst, nanos/dollar, 10)
+	if nanos%dollar == 0 {
+		return dst
+	}
+	point := len(dst)
+	dst = strconv.AppendUint(dst, dollar+nanos%dollar, 10) // the 1 in front keeps the zeros after it
+	dst[point] = '.'
+	return bytes.TrimRight(dst, "0")
 }
 
 // MarshalJSON writes the amount as a number of dollars.
-func (u USD) MarshalJSON() ([]byte, error) { return []byte(u.String()), nil }
+func (u USD) MarshalJSON() ([]byte, error) { return u.Append(nil), nil }
 
 // UnmarshalJSON reads a number of dollars, to the nearest nano-dollar. Null changes nothing.
 func (u *USD) UnmarshalJSON(data []byte) error {

@@ -19,17 +19,17 @@ const (
 
 const (
 	partHeader    = len(seal.Salt{}) + 1
+	maxLocation   = 64
 	compressAbove = 1 << 10
 )
 
-// sealPart encrypts data onto the end of dst, and returns those bytes and the digest of data.
-// Empty data has neither.
-func sealPart(dst *buffer.Buffer, v *vault.Vault, entryID, name string, data []byte) ([]byte, seal.Hash) {
+// sealPart encrypts data onto the end of dst, and returns its digest. Empty data has neither.
+func sealPart(dst *buffer.Buffer, v *vault.Vault, entryID, name string, data []byte) seal.Hash {
 	if len(data) == 0 {
-		return nil, seal.Hash{}
+		return seal.Hash{}
 	}
 	salt := seal.NewSalt()
-	part := buffer.Get(partHeader + s2.MaxEncodedLen(len(data)))
+	part := buffer.Get(partHeader + s2.MaxEncodedLen(len(data)) + maxLocation)
 	defer part.Release()
 	part.B = append(append(part.B, salt[:]...), plain)
 	if len(data) > compressAbove {
@@ -38,9 +38,8 @@ func sealPart(dst *buffer.Buffer, v *vault.Vault, entryID, name string, data []b
 	} else {
 		part.B = append(part.B, data...)
 	}
-	start := len(dst.B)
-	dst.B = v.Seal(dst.B, part.B, partLocation(entryID, name))
-	return dst.B[start:], seal.Digest(salt, data)
+	dst.B = v.Seal(dst.B, part.B, appendLocation(part.B[len(part.B):], entryID, name))
+	return seal.Digest(salt, data)
 }
 
 // openPart returns the data of a part, or nil if it was never kept or has been erased.
@@ -48,7 +47,7 @@ func openPart(v *vault.Vault, entryID, name string, sealed []byte, digest seal.H
 	if len(sealed) == 0 {
 		return nil, nil
 	}
-	part, err := v.Unseal(sealed, partLocation(entryID, name))
+	part, err := v.Unseal(sealed, appendLocation(nil, entryID, name))
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +63,6 @@ func openPart(v *vault.Vault, entryID, name string, sealed []byte, digest seal.H
 	return data, nil
 }
 
-func partLocation(entryID, name string) []byte {
-	return append(append(append(make([]byte, 0, 64), name...), ':'), entryID...)
+func appendLocation(dst []byte, entryID, name string) []byte {
+	return append(append(append(dst, name...), ':'), entryID...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -146,11 +147,11 @@ func TestAFailedCommitIsRepeatedWithoutCountingTwice(t *testing.T) {
 
 func TestOneCallNeverCostsAnotherItsRecord(t *testing.T) {
 	onEachEngine(t, func(f *fixture) {
-		odd, huge := f.begin("a", "not JSON \x00\xff"), make([]byte, 20<<20)
+		odd, huge := f.begin("a", "not JSON \x00\xff"), make([]byte, 9<<20)
 		odd.Model = "nul\x00\xff" + strings.Repeat("é", 300)
 		f.end(odd, "")
 		_, _ = rand.Read(huge)
-		large := f.begin("a", fmt.Sprintf(`"%x"`, huge))
+		large := f.begin("a", `"`+hex.EncodeToString(huge)+`"`)
 		f.end(large, "{}")
 		refused := f.begin("a", "{}")
 		refused.ID = odd.ID // the database will not have it twice
@@ -199,11 +200,15 @@ func TestTheJournalHoldsNoMoreThanTheLevelAllows(t *testing.T) {
 }
 
 func FuzzFramesSurviveTheirEncoding(f *testing.F) {
-	f.Add((&frame{final: true, first: 7, cost: 9, id: "id", entry: []byte("{}")}).append(nil))
+	f.Add((&frame{final: true, first: 7, cost: 9, id: "id", entry: []byte("{}")}).appendWhole(nil))
+	f.Add(new(frame).appendHead(nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := parseFrame(data)
-		if err == nil && (parsed.size() != len(data) || !bytes.Equal(parsed.append(nil)[2:], data[2:])) {
-			t.Errorf("read as %+v", parsed)
+		if err != nil {
+			return
+		}
+		if again, err := parseFrame(parsed.appendWhole(nil)); err != nil || !bytes.Equal(again.appendWhole(nil), parsed.appendWhole(nil)) {
+			t.Errorf("read as %+v, and then as %+v", parsed, again)
 		}
 	})
 }

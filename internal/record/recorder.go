@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 	"github.com/weir-gateway/weir/internal/buffer"
 	"github.com/weir-gateway/weir/internal/chore"
 	"github.com/weir-gateway/weir/internal/record/journal"
+	"github.com/weir-gateway/weir/internal/seal"
 	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/vault"
 )
@@ -100,15 +100,17 @@ func (r *Recorder) write(c *Call, final bool, request, response []byte) error {
 		spender: spender{string(c.Day), c.TenantID, c.GatewayID, c.TokenID, c.UserID, c.sandbox()},
 	}
 	if c.Level > CostOnly {
-		parts := buffer.Get((len(request) + len(response)) / 2)
-		defer parts.Release()
-		if err := r.describe(&f, parts, c, request, response); err != nil {
-			return err
-		}
+		f.id, f.provider, f.model = c.ID, store.Clean(c.Provider), store.Clean(c.Model)
 	}
-	out := buffer.Get(journal.HeaderSize + f.size())
+	if c.Level < WithPayloads {
+		request, response = nil, nil
+	}
+	out := buffer.Get(2048 + (len(request)+len(response))/3)
 	defer out.Release()
-	out.B = f.append(out.B[:journal.HeaderSize])
+	out.B = f.appendHead(out.B[:journal.HeaderSize])
+	if c.Level > CostOnly {
+		r.appendBody(out, c, request, response)
+	}
 	position, err := r.journal.Append(out.B)
 	if c.first == 0 {
 		c.first = position
@@ -116,23 +118,23 @@ func (r *Recorder) write(c *Call, final bool, request, response []byte) error {
 	return err
 }
 
-// describe adds the log entry to f, and the parts that c's level keeps, encrypted into parts.
-func (r *Recorder) describe(f *frame, parts *buffer.Buffer, c *Call, request, response []byte) (err error) {
-	if c.Level < WithPayloads {
-		request, response = nil, nil
+// appendBody encrypts the parts and writes the entry straight into the frame, in the order of its layout.
+func (r *Recorder) appendBody(out *buffer.Buffer, c *Call, request, response []byte) {
+	part := func(name string, data []byte) (digest seal.Hash) {
+		start := beginField(out)
+		digest = sealPart(out, r.vault, c.ID, name, data)
+		endField(out, start)
+		return digest
 	}
 	if c.first == 0 {
-		details, err := json.Marshal(&c.Details)
-		if err != nil {
-			return err
-		}
-		f.details, c.Digests.Details = sealPart(parts, r.vault, c.ID, "details", details)
-		f.request, c.Digests.Request = sealPart(parts, r.vault, c.ID, "request", request)
+		c.Digests.Details = part("details", c.Details.appendJSON(make([]byte, 0, 128)))
+		c.Digests.Request = part("request", request)
+	} else {
+		part("details", nil)
+		part("request", nil)
 	}
-	f.response, c.Digests.Response = sealPart(parts, r.vault, c.ID, "response", response)
-	f.id, f.provider, f.model = c.ID, store.Clean(c.Provider), store.Clean(c.Model)
-	f.entry, err = json.Marshal(&c.Entry)
-	return err
+	c.Digests.Response = part("response", response)
+	out.B = c.Entry.appendJSON(out.B)
 }
 
 // Run ships and syncs the journal until ctx ends.

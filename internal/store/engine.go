@@ -67,7 +67,7 @@ func openSQLite(dir string) (*DB, error) {
 	}
 	file := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
 	// Commits are synced because the journal is deleted behind them. Large pages suit payloads.
-	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(full)&_pragma=journal_size_limit(67108864)")
+	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(full)&_pragma=temp_store(memory)&_pragma=journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err
 	}
