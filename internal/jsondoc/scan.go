@@ -81,6 +81,7 @@ func (d *Doc) scanString(i int) (end int, escaped bool, err error) {
 			} else {
 				return 0, false, &SyntaxError{i, "invalid escape in a string"}
 			}
+			i = skipShortEscapes(d.src, i)
 		default:
 			return 0, false, d.unexpected(i, "a closing quote or an escaped control character")
 		}
@@ -102,6 +103,55 @@ func nextSpecial(b []byte, i int) int {
 	}
 	for i < len(b) && b[i] >= ' ' && b[i] != '"' && b[i] != '\\' {
 		i++
+	}
+	return i
+}
+
+// The states of skipShortEscapes. Each is the position, in a row of transitions, of the next state.
+const (
+	inText   = 0
+	inEscape = 8
+	stopped  = 16
+)
+
+var transitions = func() (rows [256]uint32) {
+	for c := range rows {
+		afterText, afterEscape := uint32(inText), uint32(stopped)
+		if c == '\\' {
+			afterText = inEscape
+		} else if c == '"' || c < ' ' {
+			afterText = stopped
+		}
+		if unescapes[c] != 0 {
+			afterEscape = inText
+		}
+		rows[c] = afterText<<inText | afterEscape<<inEscape | stopped<<stopped
+	}
+	return rows
+}()
+
+// skipShortEscapes skips whole blocks that hold only text and escapes such as \n. Code and prose have
+// one on every line, and stopping at each costs more in mispredicted branches than this automaton
+// does in running over every byte without any.
+func skipShortEscapes(b []byte, i int) int {
+	const block = 16
+	state := uint32(inText)
+	for ; i+block <= len(b); i += block {
+		next := state
+		for half := range block / 8 {
+			c := b[i+8*half:][:8]
+			next = transitions[c[1]] >> (transitions[c[0]] >> (next & 31) & 31)
+			next = transitions[c[3]] >> (transitions[c[2]] >> (next & 31) & 31)
+			next = transitions[c[5]] >> (transitions[c[4]] >> (next & 31) & 31)
+			next = transitions[c[7]] >> (transitions[c[6]] >> (next & 31) & 31)
+		}
+		if next&31 == stopped {
+			break
+		}
+		state = next & 31
+	}
+	if state == inEscape {
+		i-- // back to its backslash
 	}
 	return i
 }
