@@ -92,7 +92,7 @@ func (a agent) run(t *testing.T, w *rig.Weir, model string, args ...string) outc
 	}
 	project := filepath.Join(home, "project")
 	writeFile(t, filepath.Join(project, "forecast.txt"), forecast)
-	env := append(s.env, "HOME="+home, "TMPDIR="+t.TempDir(), "PATH=/usr/bin:/bin")
+	env := append([]string{"HOME=" + home, "TMPDIR=" + t.TempDir(), "PATH=/usr/bin:/bin"}, s.env...)
 	return runNode(t, project, env, filepath.Join("agents", "node_modules", a.script), slices.Concat(s.args, args)...)
 }
 
