@@ -82,7 +82,7 @@ func (v *Verifier) probe(ctx context.Context, c *Credential, version *Version) V
 	}
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	err = account.CheckKey(ctx)
+	_, err = account.Introduce(ctx)
 	failure, answered := errors.AsType[*dialect.Failure](err)
 	switch {
 	case err == nil:

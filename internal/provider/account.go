@@ -25,9 +25,11 @@ type Account struct {
 	Connection
 
 	base      string
+	location  string      // on Vertex
 	header    http.Header // sent with every call
 	auth      authorizer
 	transport http.RoundTripper
+	evidence  *Evidence // nil but in a witnessed copy
 }
 
 // NewAccount prepares calls to v through transport. A key that names a URL of its own, as a Google
@@ -44,6 +46,9 @@ func NewAccount(v *Vendor, c Connection, key vault.Secret, transport, keyTranspo
 		if value != "" {
 			a.header.Set(name, value)
 		}
+	}
+	if v.Name == Vertex {
+		a.location = c.vertexLocation(v)
 	}
 	var err error
 	a.auth, err = a.newAuthorizer(key, keyTransport)
@@ -108,6 +113,9 @@ func (a *Account) send(ctx context.Context, method, address string, out *dialect
 		return nil, err
 	}
 	resp, err := a.transport.RoundTrip(req)
+	if a.evidence != nil {
+		a.witness(req, resp)
+	}
 	if err == nil {
 		resp.Request = nil // lets go of the body, which a long stream would otherwise keep
 	}
@@ -150,14 +158,14 @@ func (a *Account) vertexURL(model, path string) string {
 	}
 	base, _, _ = strings.Cut(base, "/publishers/")
 	if !strings.Contains(base, "/projects/") && a.Binding.Project != "" {
-		base += "/projects/" + url.PathEscape(a.Binding.Project) + "/locations/" + cmp.Or(a.Binding.Region, "global")
+		base += "/projects/" + url.PathEscape(a.Binding.Project) + "/locations/" + cmp.Or(a.location, Global)
 	}
 	return base + "/publishers/" + publisher + path
 }
 
 // RequestID returns the provider's own id for the call that header answers.
 func RequestID(header http.Header) string {
-	for _, name := range [...]string{"X-Request-Id", "Request-Id", "X-Amzn-Requestid", "Apim-Request-Id"} {
+	for _, name := range [...]string{"X-Request-Id", "Request-Id", "X-Amzn-Requestid", "Apim-Request-Id", "Mistral-Correlation-Id", "X-Generation-Id"} {
 		if ids := header[name]; len(ids) > 0 {
 			return ids[0][:min(len(ids[0]), 128)]
 		}

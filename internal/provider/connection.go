@@ -35,7 +35,7 @@ type Binding struct {
 var (
 	identifier = regexp.MustCompile(`^[\w.:-]{0,128}$`)
 	hostLabel  = regexp.MustCompile(`^[a-z0-9-]{0,40}$`)
-	awsRegion  = regexp.MustCompile(`\.([a-z]{2}(?:-[a-z]+)+-\d)\.`)
+	awsRegion  = regexp.MustCompile(`\.([a-z]{2}(?:-[a-z]+)+-\d)\.(?:vpce\.)?(?:amazonaws\.com|api\.aws)`)
 )
 
 // Validate lists the mistakes in a connection to v.
@@ -48,6 +48,13 @@ func (c *Connection) Validate(v *Vendor) (mistakes invalid.Fields) {
 	} {
 		mistakes.Check(identifier.MatchString(field[1]), "binding."+field[0], "may hold only letters, digits and . _ : -")
 	}
+	for _, field := range [][2]string{
+		{"key_type", b.KeyType}, {"restrictions", b.Restrictions}, {"deployment_type", b.DeploymentType},
+		{"region", b.Region}, {"subscription", b.Subscription},
+	} {
+		mistakes.Check(invalid.IsName(field[1]), "binding."+field[0], "must be one short line")
+	}
+	mistakes.Check(b.KeyType != multiWorkspace || b.Workspace != "", "binding.workspace", "is required for a key that spans workspaces")
 	mistakes.Check(v.Name == Azure || hostLabel.MatchString(b.Region), "binding.region", "must be a region's id, such as eu-central-1 or europe-west4")
 	mistakes.Check(hostLabel.MatchString(c.Zone), "zone", "must be a short name in lower case, such as eu")
 	invalid.OneOf(&mistakes, "api", c.API, dialect.Chat, dialect.Responses)
@@ -63,6 +70,8 @@ func (c *Connection) Validate(v *Vendor) (mistakes invalid.Fields) {
 		mistakes.Add("base_url", "must be a URL that starts with https://")
 	case u.User != nil || strings.ContainsAny(base, "?#"):
 		mistakes.Add("base_url", "must hold no password, query or fragment; the key goes in secret")
+	case v.Name == Azure && strings.Contains(u.Path, "/deployments/"):
+		mistakes.Add("base_url", "must be the resource's endpoint, as in https://my-resource.openai.azure.com; the deployment goes in binding.deployment")
 	case strings.HasSuffix(base, "/chat/completions") || strings.HasSuffix(base, "/responses") || strings.HasSuffix(base, "/messages"):
 		mistakes.Add("base_url", "must end before the endpoint's own path, as in https://api.openai.com/v1")
 	}
@@ -81,7 +90,7 @@ func (c *Connection) Base(v *Vendor) string {
 		return "https://bedrock-runtime." + region + ".amazonaws.com"
 	case v.Name != Vertex:
 		return ""
-	case region == "global":
+	case region == Global:
 		return "https://aiplatform.googleapis.com/v1"
 	case region == "eu" || region == "us":
 		return "https://aiplatform." + region + ".rep.googleapis.com/v1"
@@ -89,9 +98,9 @@ func (c *Connection) Base(v *Vendor) string {
 	return "https://" + region + "-aiplatform.googleapis.com/v1"
 }
 
-// awsRegion returns the region that Bedrock calls are signed for.
+// awsRegion returns the region that Bedrock calls are signed for: the address's, if it names one.
 func (c *Connection) awsRegion() string {
-	if match := awsRegion.FindStringSubmatch(c.BaseURL); match != nil && c.Binding.Region == "" {
+	if match := awsRegion.FindStringSubmatch(strings.ToLower(c.BaseURL)); match != nil {
 		return match[1]
 	}
 	return c.Binding.Region

@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,20 +36,33 @@ var Refusals = []Outcome{
 	ContextTooLong, ContentFiltered, RegionUnsupported, InvalidRequest,
 }
 
+var (
+	// bans refuse a key every call, where other denials may be for one scope or model.
+	bans = []string{
+		"ip_not_authorized", "service_disabled", "api_key_service_blocked", "api_key_ip_address_blocked",
+		"api_key_http_referrer_blocked", "authenticationtypedisabled", "management_key",
+	}
+	// billingCodes speak of the whole account's money, where other quotas may be for one model.
+	billingCodes = []string{
+		"insufficient_quota", "credit_balance_exhausted", "organization_spend_limit_exceeded", "project_spend_limit_exceeded",
+		"organization_usage_limit_exceeded", "enforced_spend_limit_reached", "billing_disabled", "billing_error",
+	}
+	// billingMessage is Anthropic's 400 from end to end. Its validator starts a message with a field's
+	// name, which a caller chooses, but then goes on with a colon and a space.
+	billingMessage = regexp.MustCompile(`(?i)^((your )?credit balance is too low|you have reached your specified)([^:]|:\d)*$`)
+)
+
 // codes are the error codes and types that mean one thing at every provider, in lower case.
 var codes = invert(map[Outcome][]string{
 	AuthFailed: {
-		"invalid_api_key", "api_key_invalid", "consumer_suspended", "access_token_type_unsupported",
+		"invalid_api_key", "api_key_invalid", "consumer_suspended", "access_token_type_unsupported", "access_token_expired", "credentials_missing",
 		"unrecognizedclientexception", "invalidsignatureexception", "expiredtokenexception",
 	},
-	WrongBinding:     {"mismatched_organization", "mismatched_project", "consumer_invalid", "user_project_denied"},
-	PermissionDenied: {"ip_not_authorized", "service_disabled", "api_key_service_blocked", "api_key_ip_address_blocked", "api_key_http_referrer_blocked"},
-	ModelUnavailable: {"model_not_found", "deploymentnotfound", "invalid_model", "tier_not_allowed", "no_endpoints", "model_deprecated", "privacy_restricted"},
-	QuotaExhausted: {
-		"insufficient_quota", "credit_balance_exhausted", "organization_spend_limit_exceeded", "project_spend_limit_exceeded",
-		"organization_usage_limit_exceeded", "enforced_spend_limit_reached", "billing_disabled", "servicequotaexceededexception",
-	},
-	ContextTooLong:    {"context_length_exceeded"},
+	WrongBinding:      {"mismatched_organization", "mismatched_project", "consumer_invalid", "user_project_denied"},
+	PermissionDenied:  bans,
+	ModelUnavailable:  {"model_not_found", "deploymentnotfound", "invalid_model", "tier_not_allowed", "no_endpoints", "model_deprecated", "privacy_restricted"},
+	QuotaExhausted:    append([]string{"servicequotaexceededexception"}, billingCodes...),
+	ContextTooLong:    {"context_length_exceeded", "too_many_prompt_tokens"},
 	ContentFiltered:   {"content_filter", "invalid_prompt", "content_policy_violation", "refusal"},
 	RegionUnsupported: {"incorrect_hostname", "unsupported_country_region_territory", "location_policy_violated", "region_restricted"},
 })
@@ -58,42 +73,65 @@ type phrase struct {
 	status  int
 	text    string // in lower case
 	outcome Outcome
-	inBody  bool // it is a member of the body, not part of the message
+	place   place
+}
+
+// A place is where a phrase must stand.
+type place int
+
+const (
+	inMessage place = iota
+	atStart         // of the message
+	inBody          // as a member of its own
+)
+
+func (p phrase) matches(status int, message, body string) bool {
+	switch {
+	case p.status != status:
+		return false
+	case p.place == atStart:
+		return strings.HasPrefix(message, p.text)
+	}
+	return strings.Contains(message, p.text) || p.place == inBody && strings.Contains(body, p.text)
 }
 
 var phrases = []phrase{
-	{400, "anthropic-workspace-id", WrongBinding, false},
-	{400, "credit balance is too low", QuotaExhausted, false},
-	{400, "reached your specified", QuotaExhausted, false},
-	{400, "location is not supported", RegionUnsupported, false},
-	{400, "free tier is not available", QuotaExhausted, false},
-	{400, "model identifier is invalid", ModelUnavailable, false},
-	{400, "on-demand throughput", ModelUnavailable, false},
-	{400, "incorrect api key", AuthFailed, false},
-	{400, "api key not valid", AuthFailed, false},
-	{400, "prompt is too long", ContextTooLong, false},
-	{400, "input is too long", ContextTooLong, false},
-	{400, "exceeds the maximum number of tokens", ContextTooLong, false},
-	{400, "maximum context length", ContextTooLong, false},
-	{400, "too large for model", ContextTooLong, false},
-	{401, "missing scopes", PermissionDenied, false},
-	{401, "geography restrictions", RegionUnsupported, false},
-	{402, "in_flight_budget_exhausted", RateLimited, true},
-	{403, "reported as leaked", AuthFailed, false},
-	{403, "api key is valid", AuthFailed, false},
-	{403, "invalid api key format", AuthFailed, false},
-	{403, "security token included in the request is", AuthFailed, false},
-	{403, "invalid_payment_instrument", QuotaExhausted, false},
-	{403, "key limit exceeded", QuotaExhausted, false},
-	{403, "request not allowed", RegionUnsupported, false},
-	{403, `"reasons"`, ContentFiltered, true},
-	{403, `"patterns"`, ContentFiltered, true},
-	{404, "workspace", WrongBinding, false},
-	{429, "prepayment credits", QuotaExhausted, false},
-	{429, "spending cap", QuotaExhausted, false},
-	{429, "limit: 0", QuotaExhausted, false},
-	{429, "tokens per day", QuotaExhausted, false},
-	{429, "perday", QuotaExhausted, true},
+	{400, "anthropic-workspace-id", WrongBinding, inMessage},
+	{400, "location is not supported", RegionUnsupported, inMessage},
+	{400, "free tier is not available", QuotaExhausted, inMessage},
+	{400, "model identifier is invalid", ModelUnavailable, inMessage},
+	{400, "on-demand throughput", ModelUnavailable, inMessage},
+	{400, "is not supported. supported models are", ModelUnavailable, inMessage},
+	{400, "incorrect api key", AuthFailed, inMessage},
+	{400, "api key not valid", AuthFailed, inMessage},
+	{400, "prompt is too long", ContextTooLong, inMessage},
+	{400, "prompt too long", ContextTooLong, inMessage},
+	{400, "input tokens exceeded", ContextTooLong, inMessage},
+	{400, "input is too long", ContextTooLong, inMessage},
+	{400, "exceeds the maximum number of tokens", ContextTooLong, inMessage},
+	{400, "maximum context length", ContextTooLong, inMessage},
+	{400, "too large for model", ContextTooLong, inMessage},
+	{401, "missing scopes", PermissionDenied, inMessage},
+	{401, "insufficient permissions", PermissionDenied, inMessage},
+	{401, "ip is not authorized", PermissionDenied, inMessage},
+	{401, "geography restrictions", RegionUnsupported, inMessage},
+	{402, "in_flight_budget_exhausted", RateLimited, inBody},
+	{403, "reported as leaked", AuthFailed, inMessage},
+	{403, "api key is valid", AuthFailed, inMessage},
+	{403, "invalid api key format", AuthFailed, inMessage},
+	{403, "security token included in the request is", AuthFailed, inMessage},
+	{403, "invalid_payment_instrument", QuotaExhausted, inMessage},
+	{403, "key limit exceeded", QuotaExhausted, inMessage},
+	{403, "request not allowed", RegionUnsupported, inMessage},
+	{403, `"reasons"`, ContentFiltered, inBody},
+	{403, `"patterns"`, ContentFiltered, inBody},
+	{404, "workspace", WrongBinding, atStart},
+	{404, "resource not found", InvalidRequest, atStart}, // Azure: a wrong path or API version
+	{429, "prepayment credits", QuotaExhausted, inMessage},
+	{429, "spending cap", QuotaExhausted, inMessage},
+	{429, "limit: 0", QuotaExhausted, inMessage},
+	{429, "tokens per day", QuotaExhausted, inMessage},
+	{429, "perday", QuotaExhausted, inBody},
 }
 
 var statuses = map[int]Outcome{
@@ -107,15 +145,14 @@ func Classify(f *dialect.Failure, header http.Header) Outcome {
 	if f.Status >= http.StatusInternalServerError {
 		return Unavailable
 	}
-	for _, name := range []string{f.Code, f.Type} {
-		if outcome, ok := codes[strings.ToLower(name)]; ok {
-			return outcome
-		}
+	if outcome := cmp.Or(codes[strings.ToLower(f.Code)], codes[strings.ToLower(f.Type)]); outcome != "" {
+		return outcome
+	}
+	if OutOfCredit(f) {
+		return QuotaExhausted
 	}
 	message, body := strings.ToLower(f.Message), strings.ToLower(string(f.Raw))
-	if i := slices.IndexFunc(phrases, func(p phrase) bool {
-		return p.status == f.Status && (strings.Contains(message, p.text) || p.inBody && strings.Contains(body, p.text))
-	}); i >= 0 {
+	if i := slices.IndexFunc(phrases, func(p phrase) bool { return p.matches(f.Status, message, body) }); i >= 0 {
 		return phrases[i].outcome
 	}
 	if f.Status == http.StatusTooManyRequests && header.Get("X-Ratelimit-Limit-Req-Minute") == "0" {
@@ -125,6 +162,34 @@ func Classify(f *dialect.Failure, header http.Header) Outcome {
 		return outcome
 	}
 	return InvalidRequest
+}
+
+// OutOfCredit reports whether f is a billing refusal for the whole account that nothing in a request
+// can have caused or forged. OpenRouter's 402 for too high an output limit is not one.
+func OutOfCredit(f *dialect.Failure) bool {
+	switch message := strings.ToLower(f.Message); {
+	case hasCode(f, billingCodes):
+		return true
+	case f.Status == http.StatusPaymentRequired:
+		return !dialect.ContainsAny(message+string(f.Raw), "max_tokens", "can only afford", "tokens limit", "in_flight_budget_exhausted")
+	case f.Status == http.StatusTooManyRequests:
+		return strings.HasPrefix(message, "your prepayment credits are depleted")
+	}
+	return f.Status == http.StatusBadRequest && billingMessage.MatchString(f.Message)
+}
+
+// Banned reports whether a denial holds for all that the key might do.
+func Banned(f *dialect.Failure) bool {
+	return hasCode(f, bans) || f.Status == http.StatusForbidden && strings.Contains(f.Message, "project has been denied access")
+}
+
+// HitOutputLimit reports whether the model ran, and only found the output limit too low to answer.
+func HitOutputLimit(f *dialect.Failure) bool {
+	return f.Status == http.StatusBadRequest && strings.Contains(f.Message, "output limit was reached")
+}
+
+func hasCode(f *dialect.Failure, among []string) bool {
+	return slices.Contains(among, strings.ToLower(f.Code)) || slices.Contains(among, strings.ToLower(f.Type))
 }
 
 func invert(lists map[Outcome][]string) map[string]Outcome {

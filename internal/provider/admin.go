@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/vault"
+)
+
+// A Report is something that only an admin key may read.
+type Report string
+
+// The reports.
+const (
+	UsageReport Report = "usage"
+	QuotaReport Report = "quota"
+)
+
+// ErrNoProject says that a report is kept for each project, and none is known.
+var ErrNoProject = errors.New("this report needs binding.project")
+
+var reports = map[string]map[Report]string{
+	OpenAI: {
+		UsageReport: "/organization/usage/completions?start_time={unix}&limit=1",
+		QuotaReport: "/organization/projects/{project}/rate_limits",
+	},
+	Anthropic: {
+		UsageReport: "/organizations/usage_report/messages?starting_at={day}T00:00:00Z&limit=1",
+		QuotaReport: "/organizations/rate_limits",
+	},
+	OpenRouter: {UsageReport: "/activity", QuotaReport: "/credits"},
+	Mistral:    {UsageReport: "/admin/usage?month={month}&year={year}", QuotaReport: "/admin/rate-limit"},
+}
+
+// HasAdminAPI reports whether Weir has a use for an admin key at v.
+func (v *Vendor) HasAdminAPI() bool { return reports[v.Name] != nil }
+
+// An Admin is an admin key. Its type offers no way to call a model.
+type Admin struct{ account *Account }
+
+// NewAdmin prepares an admin key for the vendor and address of a. The binding is left out, since an
+// admin key stands above projects and workspaces.
+func (a *Account) NewAdmin(key vault.Secret) (*Admin, error) {
+	vendor := *a.Vendor
+	if vendor.Name == Mistral {
+		vendor.keyHeader = "X-Api-Key"
+	}
+	account, err := NewAccount(&vendor, Connection{BaseURL: a.BaseURL}, key, a.transport, a.transport)
+	return &Admin{account}, err
+}
+
+// Read tries a report for the day before now. Its content stays out of the evidence, as it covers
+// the customer's whole organisation.
+func (a *Admin) Read(ctx context.Context, report Report, project string, now time.Time) (e Evidence, err error) {
+	path, day := reports[a.account.Vendor.Name][report], now.UTC().AddDate(0, 0, -1)
+	if project == "" && strings.Contains(path, "{project}") {
+		return e, ErrNoProject
+	}
+	path = strings.NewReplacer(
+		"{project}", url.PathEscape(project), "{unix}", strconv.FormatInt(day.Unix(), 10),
+		"{day}", day.Format(time.DateOnly), "{month}", day.Format("1"), "{year}", day.Format("2006"),
+	).Replace(path)
+	if _, err = a.account.Witnessed(&e).read(ctx, a.account.base+path); err != nil {
+		e.Body = a.account.Excerpt(err.Error())
+	}
+	return e, err
+}

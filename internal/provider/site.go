@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The zones that more than one provider leads to.
+const (
+	EU          = "eu"
+	Global      = "global" // the provider may process a call anywhere
+	OutsideEU   = "non-eu"
+	UnknownZone = "unknown"
+)
+
+// A Site is where a connection's calls are processed.
+type Site struct {
+	Region   string // the provider's own name for the place, or ""
+	Regional bool   // it is tied to a region, which some models charge more for
+
+	derived, declared string
+	byModel           bool // a model's id can send the call elsewhere, as on Bedrock
+}
+
+var (
+	hostZones = map[string]string{
+		"eu.api.openai.com": EU, "us.api.openai.com": "us", "api.openai.com": Global,
+		"api.anthropic.com": Global, "generativelanguage.googleapis.com": Global,
+		"eu.openrouter.ai": EU, "openrouter.ai": Global, "api.eu.mistral.ai": EU, "api.mistral.ai": Global,
+	}
+	// Names mislead: London and Zurich are eu-west-2 and eu-central-2, or europe-west2 and europe-west6.
+	euRegions = []string{
+		"eu-central-1", "eu-west-1", "eu-west-3", "eu-north-1", "eu-south-1", "eu-south-2",
+
+		"eu", "europe-west1", "europe-west3", "europe-west4", "europe-west8", "europe-west9", "europe-west10", "europe-west12",
+		"europe-north1", "europe-north2", "europe-central2", "europe-southwest1",
+
+		"westeurope", "northeurope", "francecentral", "francesouth", "germanywestcentral", "germanynorth", "swedencentral",
+		"swedensouth", "polandcentral", "italynorth", "spaincentral", "austriaeast", "belgiumcentral", "denmarkeast",
+	}
+	boundSKUs = []string{"Standard", "ProvisionedManaged", "DataZoneStandard", "DataZoneProvisionedManaged", "DataZoneBatch"}
+	freeSKUs  = []string{"GlobalStandard", "GlobalProvisionedManaged", "GlobalBatch", "DeveloperTier"}
+
+	vertexHost = regexp.MustCompile(`^(?:([a-z0-9-]+)-)?aiplatform\.(?:(\w+)\.rep\.)?googleapis\.com$`)
+	vertexPath = regexp.MustCompile(`/locations/([a-z0-9-]+)`)
+)
+
+// Site derives what the connection shows about where v serves it.
+func (c *Connection) Site(v *Vendor) Site {
+	s, host := Site{Region: c.Binding.Region, declared: c.Zone}, c.host(v)
+	switch v.Name {
+	case Bedrock:
+		s.Region, s.byModel = c.awsRegion(), true
+		s.derived = zoneOf(s.Region)
+	case Vertex:
+		s.Region = c.vertexLocation(v)
+		s.derived, s.Regional = zoneOf(s.Region), s.Region != "" && s.Region != Global
+	case Azure:
+		s.Region = squash(s.Region)
+		s.derived, s.Regional = azureZone(s.Region, squash(c.Binding.DeploymentType))
+	default:
+		s.derived = hostZones[host]
+		s.Regional = s.derived != "" && s.derived != Global
+	}
+	return s
+}
+
+// Zone returns where calls to model are processed; model is empty for a call about none. A
+// declaration fills in what cannot be derived, and never moves a call into the EU.
+func (s *Site) Zone(model string) string {
+	derived := s.derived
+	if s.byModel {
+		derived = bedrockZone(derived, model)
+	}
+	if derived == EU {
+		return cmp.Or(s.declared, EU)
+	}
+	if derived == OutsideEU && s.declared != EU {
+		return cmp.Or(s.declared, OutsideEU)
+	}
+	return cmp.Or(derived, s.declared, UnknownZone)
+}
+
+func zoneOf(region string) string {
+	switch {
+	case region == "" || region == Global:
+		return region
+	case slices.Contains(euRegions, region):
+		return EU
+	}
+	return OutsideEU
+}
+
+// azureZone needs the SKU, since a resource in the EU may hold deployments that run anywhere.
+func azureZone(region, sku string) (zone string, regional bool) {
+	regional = slices.ContainsFunc(boundSKUs, func(name string) bool { return strings.EqualFold(name, sku) })
+	switch zone = zoneOf(region); {
+	case strings.HasPrefix(sku, Global) || strings.HasPrefix(sku, "developer") || strings.HasPrefix(sku, "instant"):
+		return Global, false
+	case zone == EU && !regional:
+		return "", false
+	}
+	return zone, regional
+}
+
+// bedrockZone follows an inference profile, which routes a call away from the region that took it.
+func bedrockZone(ofRegion, model string) string {
+	switch geography, _, _ := strings.Cut(model[strings.LastIndexByte(model, '/')+1:], "."); geography {
+	case Global:
+		return Global
+	case "us", "us-gov", "apac", "jp", "au", "ca":
+		return OutsideEU
+	}
+	if ofRegion == EU && strings.Contains(model, ":application-inference-profile/") {
+		return "" // its id hides what it routes to
+	}
+	return ofRegion
+}
+
+// vertexLocation believes the address before the binding.
+func (c *Connection) vertexLocation(v *Vendor) string {
+	if match := vertexHost.FindStringSubmatch(c.host(v)); match != nil {
+		return cmp.Or(match[1], match[2], Global)
+	}
+	if match := vertexPath.FindStringSubmatch(c.BaseURL); match != nil {
+		return match[1]
+	}
+	return c.Binding.Region
+}
+
+func (c *Connection) host(v *Vendor) string {
+	u, err := url.Parse(c.Base(v))
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+}
+
+// squash makes "Sweden Central" and "swedencentral" the same.
+func squash(name string) string { return strings.ToLower(separators.Replace(name)) }
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+// SameRegion reports whether two spellings name one region.
+func SameRegion(a, b string) bool { return squash(a) == squash(b) }
