@@ -3,6 +3,7 @@
 package vault
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -32,15 +33,17 @@ var ErrUnreadable = errors.New("the ciphertext was changed, moved or made under 
 
 // A Vault seals and opens data. It is safe for concurrent use.
 type Vault struct {
-	keys        [][]byte // by version, from 1
+	keys        atomic.Pointer[[][]byte] // by version, from 1
+	reload      func() ([][]byte, error)
 	fingerprint []byte
 	prefix      []byte // of all that this process seals
 	aead        cipher.AEAD
 	nonces      atomic.Uint64
 }
 
-func newVault(keys [][]byte) (*Vault, error) {
-	v := &Vault{keys: keys}
+func newVault(keys [][]byte, reload func() ([][]byte, error)) (*Vault, error) {
+	v := &Vault{reload: reload}
+	v.keys.Store(&keys)
 	v.prefix = append(binary.BigEndian.AppendUint32([]byte{format}, uint32(len(keys))), random(nonceStart-saltStart)...)
 	var err error
 	if v.aead, err = v.derive(v.prefix); err != nil {
@@ -52,11 +55,14 @@ func newVault(keys [][]byte) (*Vault, error) {
 }
 
 func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
-	version := int(binary.BigEndian.Uint32(prefix[1:]))
-	if prefix[0] != format || version < 1 || version > len(v.keys) {
+	if prefix[0] != format {
 		return nil, ErrUnreadable
 	}
-	key, err := hkdf.Key(sha256.New, v.keys[version-1], prefix[saltStart:nonceStart], "weir data", keySize)
+	dataKey, err := v.dataKey(int(binary.BigEndian.Uint32(prefix[1:])))
+	if err != nil {
+		return nil, err
+	}
+	key, err := hkdf.Key(sha256.New, dataKey, prefix[saltStart:nonceStart], "weir data", keySize)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +71,26 @@ func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
 		return nil, err
 	}
 	return cipher.NewGCM(block)
+}
+
+// dataKey looks in the database for a version that a rotation has added since this process began.
+func (v *Vault) dataKey(version int) (key []byte, err error) {
+	keys := *v.keys.Load()
+	if version > len(keys) {
+		if keys, err = v.reload(); err != nil {
+			return nil, errors.Join(ErrUnreadable, err)
+		}
+		v.keys.Store(new(keys))
+	}
+	if version < 1 || version > len(keys) {
+		return nil, ErrUnreadable
+	}
+	return keys[version-1], nil
+}
+
+// IsCurrent reports whether a ciphertext was made with the data key that v seals with.
+func (v *Vault) IsCurrent(ciphertext []byte) bool {
+	return bytes.HasPrefix(ciphertext, v.prefix[:saltStart])
 }
 
 // Seal appends the encrypted plaintext to dst. It opens only with the same location, which names
