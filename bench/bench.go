@@ -79,9 +79,13 @@ func (b *bench) compare(ctx context.Context, chosen []scenario, name string, sta
 		units := make(map[string]sample)
 		for i, s := range chosen {
 			var err error
-			unit := s.unit()
-			if _, done := units[unit.String()]; !done {
-				if units[unit.String()], err = b.measure(ctx, unit, "nginx", b.startNginx); err != nil {
+			unit, unitName, startUnit := s.unit(), "nginx", b.startNginx
+			if s.load == crowded { // its unit is the gateway with one of each
+				unitName, startUnit = name, start
+			}
+			key := unitName + unit.String()
+			if _, done := units[key]; !done {
+				if units[key], err = b.measure(ctx, unit, unitName, startUnit); err != nil {
 					return nil, err
 				}
 			}
@@ -89,7 +93,7 @@ func (b *bench) compare(ctx context.Context, chosen []scenario, name string, sta
 			if err != nil {
 				return nil, err
 			}
-			rows[i] = row{s, append(rows[i].nginx, units[unit.String()]), append(rows[i].gateway, measured)}
+			rows[i] = row{s, append(rows[i].units, units[key]), append(rows[i].gateway, measured)}
 		}
 	}
 	return rows, nil
@@ -123,7 +127,9 @@ func (b *bench) measureRunning(ctx context.Context, g *gateway, s scenario) (res
 	if err != nil || g.admin == nil {
 		return result, err
 	}
-	sent.completed++ // the first try
+	if sent.completed++; s.load == cached { // the first try, which is all that the cache has to pay for
+		sent = tally{completed: 1}
+	}
 	return result, g.admin.checkSpend(ctx, sent)
 }
 

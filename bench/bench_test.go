@@ -22,7 +22,7 @@ func testBench(t *testing.T) *bench {
 // loadWithWrk sends chat requests for a second to a handler, which takes them one at a time.
 func loadWithWrk(t *testing.T, l load, handle func(w http.ResponseWriter, body []byte)) (tally, error) {
 	if _, err := exec.LookPath("wrk"); err != nil {
-		t.Skip("wrk is not installed")
+		t.Skip("skipped for want of wrk")
 	}
 	var mu sync.Mutex
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -9,7 +9,7 @@ import (
 // A row holds the samples of one scenario, one of each for every round.
 type row struct {
 	scenario
-	nginx, gateway []sample
+	units, gateway []sample
 }
 
 // median returns the median of each figure.
@@ -25,7 +25,7 @@ func median(samples []sample) sample {
 	return sample{of(func(s sample) float64 { return s.micros }), of(func(s sample) float64 { return s.mib })}
 }
 
-func (r row) ratio() float64 { return median(r.gateway).micros / median(r.nginx).micros }
+func (r row) ratio() float64 { return median(r.gateway).micros / median(r.units).micros }
 
 // missed reports whether the gateway is over a required target.
 func (r row) missed() bool {
@@ -36,15 +36,16 @@ func (r row) missed() bool {
 // table returns the results in Markdown.
 func table(name string, rows []row) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "| Scenario | nginx µs | %s µs | x nginx | Target | Meets | nginx MiB | %[1]s MiB | Target | Meets |\n", name)
+	fmt.Fprintf(&b, "| Scenario | Unit µs | %s µs | Ratio | Target | Meets | Unit MiB | %[1]s MiB | Target | Meets |\n", name)
 	b.WriteString("|---|--:|--:|--:|--:|---|--:|--:|--:|---|\n")
 	for _, r := range rows {
-		nginx, gateway := median(r.nginx), median(r.gateway)
+		unit, gateway := median(r.units), median(r.gateway)
 		cpu, memory := r.targets()
 		fmt.Fprintf(&b, "| %v | %.1f | %.1f | %.2f | %v | %s | %.0f | %.0f | %v | %s |\n", r.scenario,
-			nginx.micros, gateway.micros, r.ratio(), cpu, cpu.metBy(r.ratio()), nginx.mib, gateway.mib, memory, memory.metBy(gateway.mib))
+			unit.micros, gateway.micros, r.ratio(), cpu, cpu.metBy(r.ratio()), unit.mib, gateway.mib, memory, memory.metBy(gateway.mib))
 	}
-	fmt.Fprintf(&b, "\nMedians of %d. µs is CPU time for a request, or for an event in `streams`; MiB is peak resident memory. "+
+	fmt.Fprintf(&b, "\nMedians of %d. The unit is nginx, but for `crowded` the gateway with one tenant. "+
+		"µs is CPU time for a request, or for an event in `streams`; MiB is peak resident memory. "+
 		"Targets are required / tuned / aim.\n", len(rows[0].gateway))
 	return b.String()
 }

@@ -57,6 +57,9 @@ func (t tool) fields(schemaKey string) string {
 func (s scenario) template(model string, text *corpus) template {
 	c := conversation{model: model, stream: s.load.streaming(), system: "Answer briefly.", question: "Question " + idHole + ". "}
 	size := smallSize
+	if s.load == cached {
+		c.question = "The same question. "
+	}
 	if s.load == large {
 		c.addHistory(text)
 		size = largeSize

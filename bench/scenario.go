@@ -1,5 +1,7 @@
 package main
 
+import "math"
+
 // A load is a kind of traffic.
 type load string
 
@@ -8,6 +10,8 @@ const (
 	large    load = "large"
 	streamed load = "streamed" // small requests, each answered by a stream as fast as it can go
 	streams  load = "streams"  // many open streams at one event a second
+	cached   load = "cached"   // one small request, over and over, answered from the exact cache
+	crowded  load = "crowded"  // small requests through 200 rules, among 10,000 tenants and 100,000 tokens
 )
 
 func (l load) streaming() bool { return l == streamed || l == streams }
@@ -50,7 +54,7 @@ func scenarios() []scenario {
 			scenario{l, chat, toBedrock},
 		)
 	}
-	return append(all, scenario{streams, chat, toOpenAI})
+	return append(all, scenario{streams, chat, toOpenAI}, scenario{cached, chat, toOpenAI}, scenario{crowded, chat, toOpenAI})
 }
 
 func (s scenario) String() string {
@@ -60,6 +64,9 @@ func (s scenario) String() string {
 // unit returns what nginx carries for comparison: the chat request of the same size, answered by
 // the same stream if there is one.
 func (s scenario) unit() scenario {
+	if s.load == cached || s.load == crowded {
+		return scenario{small, chat, toOpenAI}
+	}
 	asked := *chat
 	if s.load.streaming() {
 		asked.name, asked.path = s.provider.dialect.name, s.provider.dialect.path
@@ -77,6 +84,10 @@ func (s scenario) targets() (cpu, memory target) {
 	switch {
 	case s.load == streams:
 		return target{2, 1.5, 1.1}, target{400, 270, 170}
+	case s.load == cached:
+		return target{required: 2.5}, memory
+	case s.load == crowded:
+		return target{required: 1.1}, target{required: math.Inf(1)}
 	case s.load == large && translated:
 		return target{8, 6, 5}, memory
 	case s.load == large:

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/price"
@@ -35,6 +36,7 @@ tenants:
           rate_limit: {requests: 100000000, window_sec: 60}
           budget_usd: 1000000
           log_payloads: true
+          cache_ttl: $cache
         credentials:
           - provider: $provider
             base_url: $base
@@ -53,7 +55,7 @@ func (b *bench) startWeir(ctx context.Context, s scenario) (*gateway, error) {
 		return nil, err
 	}
 	token, config, data := secret(), filepath.Join(b.dir, "weir.yaml"), filepath.Join(b.dir, "weir-data")
-	if err := os.WriteFile(config, []byte(b.weirConfig(s.provider, token)), 0o600); err != nil {
+	if err := os.WriteFile(config, []byte(b.weirConfig(s, token)), 0o600); err != nil {
 		return nil, err
 	}
 	if err := os.RemoveAll(data); err != nil {
@@ -75,12 +77,39 @@ func (b *bench) startWeir(ctx context.Context, s scenario) (*gateway, error) {
 	return &gateway{url: url, header: bearer(token), pids: []int{server.pid}, server: server, admin: a}, nil
 }
 
-func (b *bench) weirConfig(p *provider, token string) string {
+func (b *bench) weirConfig(s scenario, token string) string {
+	p, cache := s.provider, "0"
+	if s.load == cached {
+		cache = "3600"
+	}
 	return strings.NewReplacer(
+		"$cache", cache,
 		"$provider", p.name, "$fields", p.fields, "$base", "http://"+b.mockAddress+p.base, "$model", b.model, "$token", token,
 		"$input", (inputPrice * 1e6).String(), "$output", (outputPrice * 1e6).String(),
-	).Replace(weirConfig)
+	).Replace(weirConfig + when(s.load == crowded, manyTenants()))
 }
+
+// manyTenants continues the config file: 200 rules of every kind, of which only the last matches, and
+// 9,999 more tenants, each with a gateway and ten tokens.
+var manyTenants = sync.OnceValue(func() string {
+	var b strings.Builder
+	b.WriteString("        rules:\n")
+	conditions := []string{
+		"field: model, op: eq", "field: model, op: prefix", "field: model, op: regex", `field: "header:x-team", op: eq`, `field: "meta:tier", op: contains`,
+	}
+	for i := range 199 {
+		fmt.Fprintf(&b, "          - {conditions: [{%s, value: other-%d}], actions: {model: other}}\n", conditions[i%len(conditions)], i)
+	}
+	b.WriteString("          - {conditions: [{field: model, op: exists}], actions: {alias: default}}\n")
+	for tenant := range 9_999 {
+		fmt.Fprintf(&b, "  - {slug: t%d, budget_usd: 100, gateways: [{slug: main, tokens: [", tenant)
+		for token := range 10 {
+			fmt.Fprintf(&b, "{label: t%d, secret: s%032d, budget_usd: 1},", token, tenant*10+token)
+		}
+		b.WriteString("]}]}\n")
+	}
+	return b.String()
+})
 
 // secret returns 32 random bytes in base64.
 func secret() string {
@@ -117,11 +146,11 @@ func (a *admin) checkSpend(ctx context.Context, sent tally) error {
 	path := ""
 	for _, list := range []string{"/tenants", "/gateways"} {
 		var page struct{ Items []struct{ ID string } }
-		if err := a.getJSON(ctx, path+list, &page); err != nil {
+		if err := a.getJSON(ctx, path+list+"?limit=1", &page); err != nil {
 			return err
 		}
 		if len(page.Items) != 1 {
-			return fmt.Errorf("%s has %d items, not one", path+list, len(page.Items))
+			return fmt.Errorf("%s is empty", path+list)
 		}
 		path = list + "/" + page.Items[0].ID
 	}

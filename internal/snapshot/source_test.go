@@ -1,0 +1,97 @@
+package snapshot_test
+
+import (
+	"fmt"
+	"log/slog"
+	"testing"
+
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/snapshot"
+	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/store/storetest"
+	"github.com/weir-gateway/weir/internal/tenancy"
+)
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// populate makes the tenants t0, t1 and so on, each with a gateway g and ten tokens.
+func populate(t testing.TB, db *store.DB, tenants int) {
+	ctx := t.Context()
+	check(db.Platform("test").Change(ctx, func(s store.Scope) error {
+		for i := range tenants {
+			tenant := must(tenancy.CreateTenant(ctx, s, tenancy.TenantSpec{Slug: fmt.Sprint("t", i)}))
+			gateway := must(tenancy.CreateGateway(ctx, s, tenant.Meta, tenancy.GatewaySpec{Slug: "g"}))
+			for range 10 {
+				must(tenancy.CreateToken(ctx, s, gateway.Meta, tenancy.NewToken{TokenSpec: tenancy.TokenSpec{Label: "t"}, Secret: tenancy.GenerateSecret()}))
+			}
+		}
+		return nil
+	}))
+}
+
+func follow(t testing.TB, db *store.DB) *snapshot.Source {
+	return must(snapshot.NewSource(t.Context(), db, new(credential.Service), slog.New(slog.DiscardHandler)))
+}
+
+func TestAChangeReplacesItsTenantAloneAndLeavesEarlierSnapshotsAsTheyWere(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		db := storetest.Open(t, url)
+		populate(t, db, 2)
+		source, s := follow(t, db), db.Platform("test")
+		before := source.Current()
+		must(tenancy.UpdateTenant(t.Context(), s, before.Gateway("t0", "g").TenantID, tenancy.TenantSpec{Slug: "renamed"}))
+		after := source.Current()
+		if before.Gateway("t0", "g") == nil || after.Gateway("t0", "g") != nil || after.Gateway("renamed", "g") == nil {
+			t.Error("the new name does not replace the old one in the new snapshot alone")
+		}
+		if after.Gateway("t1", "g") != before.Gateway("t1", "g") {
+			t.Error("another tenant was compiled again")
+		}
+
+		check(tenancy.SetPrices(t.Context(), s, []price.Entry{{Provider: "custom", Model: "m", Input: new(price.Dollar)}}))
+		if source.Current().Gateway("t1", "g").Tenant.Prices.Find("custom", "m") == nil {
+			t.Error("the operator's new price did not reach the tenant")
+		}
+	})
+}
+
+func TestAChangeOnAnotherNodeArrivesWithTheNextRefresh(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, url string) {
+		dir := t.TempDir()
+		here, there := must(store.Open(t.Context(), url, dir)), must(store.Open(t.Context(), url, dir))
+		defer here.Close()
+		defer there.Close()
+		source := follow(t, here)
+		populate(t, there, 1)
+		if check(source.Refresh(t.Context())); source.Current().Gateway("t0", "g") == nil {
+			t.Error("the gateway did not arrive")
+		}
+	})
+}
+
+// BenchmarkOneEditAmongManyTenants has 10,000 tenants and 100,000 tokens in SQLite.
+func BenchmarkOneEditAmongManyTenants(b *testing.B) {
+	db := storetest.Open(b, "")
+	populate(b, db, 10_000)
+	id := follow(b, db).Current().Gateway("t7", "g").TenantID
+	b.Run("edit", func(b *testing.B) {
+		for b.Loop() {
+			must(tenancy.UpdateTenant(b.Context(), db.Platform("test"), id, tenancy.TenantSpec{Slug: "t7", Name: store.NewID()}))
+		}
+	})
+	b.Run("compile-all", func(b *testing.B) {
+		for b.Loop() {
+			follow(b, db)
+		}
+	})
+}
