@@ -8,31 +8,92 @@ import (
 	"github.com/weir-gateway/weir/internal/store"
 )
 
+type credentials = collection[credential.Credential, *credential.Credential, credential.View]
+
 func (a *api) credentialRoutes() {
 	service := a.Credentials
-	credentials := expose(a, &credential.Credentials, (*credential.Credential).View)
-	credentials.listUnder(ofGateway)
-	createUnder(credentials, ofGateway, func(ctx context.Context, s store.Scope, gateway store.Meta, spec credential.Spec) (credential.View, error) {
-		return credentials.show(service.Create(ctx, s, gateway, spec))
+	c := expose(a, &credential.Credentials, (*credential.Credential).View)
+	c.listUnder(ofGateway)
+	createUnder(c, ofGateway, func(ctx context.Context, s store.Scope, gateway store.Meta, spec credential.Spec) (credential.View, error) {
+		return c.show(service.Create(ctx, s, gateway, spec))
 	})
-	onPatch(credentials, func(c *credential.Credential) credential.Settings { return c.Settings }, service.Update)
-	credentials.onDelete("Revoke", func(ctx context.Context, s store.Scope, id string) error {
+	onPatch(c, func(c *credential.Credential) credential.Settings { return c.Settings }, service.Update)
+	c.onDelete("Revoke", func(ctx context.Context, s store.Scope, id string) error {
 		_, err := service.Revoke(ctx, s, id)
 		return err
 	})
+	handle(a, operation{route: "POST /gateways/{id}/credentials/estimate", summary: "Estimate a credential's probes"},
+		func(ctx context.Context, s store.Scope, in *withBody[credential.Spec]) (*credential.Estimate, error) {
+			gateway, err := ofGateway.find(ctx, s, in.ID)
+			if err != nil {
+				return nil, err
+			}
+			return service.Estimate(ctx, s, gateway, in.Body)
+		})
 	handle(a, operation{"POST /credentials/{id}/verify", "Verify a credential", http.StatusAccepted},
 		func(ctx context.Context, s store.Scope, in *byID) (credential.View, error) {
-			return credentials.show(service.Recheck(ctx, s, in.ID))
+			return c.show(service.Recheck(ctx, s, in.ID))
 		})
+	a.rotationRoutes(c)
+	a.matrixRoutes()
+	a.providerRoutes(c)
+}
+
+func (a *api) rotationRoutes(c credentials) {
+	type byVersion struct {
+		ID      string `path:"id"`
+		Version int    `path:"version"`
+	}
+	service := a.Credentials
 	handle(a, operation{"POST /credentials/{id}/versions", "Rotate a credential", http.StatusCreated},
-		func(ctx context.Context, s store.Scope, in *withBody[credential.Rotation]) (credential.View, error) {
-			c, err := credential.Credentials.Get(ctx, s, in.ID)
-			if err != nil {
-				return credential.View{}, err
-			}
-			if in.Body.BaseURL == "" {
-				in.Body.Connection = c.Active().Connection
-			}
-			return credentials.show(service.Rotate(ctx, s, in.ID, in.Body))
+		func(ctx context.Context, s store.Scope, in *withBody[patch[credential.Rotation]]) (credential.View, error) {
+			return c.show(a.rotate(ctx, s, in.ID, in.Body))
+		})
+	handle(a, operation{route: "POST /credentials/{id}/versions/{version}/accept", summary: "Accept a version"},
+		func(ctx context.Context, s store.Scope, in *byVersion) (credential.View, error) {
+			return c.show(service.Accept(ctx, s, in.ID, in.Version))
+		})
+	handle(a, operation{"DELETE /credentials/{id}/versions/{version}", "Discard a version", http.StatusOK},
+		func(ctx context.Context, s store.Scope, in *byVersion) (credential.View, error) {
+			return c.show(service.Discard(ctx, s, in.ID, in.Version))
+		})
+	handle(a, operation{route: "POST /credentials/{id}/rollback", summary: "Roll back a rotation"},
+		func(ctx context.Context, s store.Scope, in *byID) (credential.View, error) {
+			return c.show(service.Rollback(ctx, s, in.ID))
+		})
+}
+
+// rotate lays the changes over the active version.
+func (a *api) rotate(ctx context.Context, s store.Scope, id string, changes patch[credential.Rotation]) (c *credential.Credential, err error) {
+	err = s.Change(ctx, func(s store.Scope) error {
+		if c, err = credential.Credentials.Get(ctx, s, id); err != nil {
+			return err
+		}
+		active := credential.Rotation{Connection: c.Active().Connection, Settings: c.Settings}
+		rotation, err := changes.apply(a.huma.OpenAPI().Components.Schemas, active, c.View())
+		if err == nil {
+			c, err = a.Credentials.Rotate(ctx, s, id, rotation)
+		}
+		return err
+	})
+	return c, err
+}
+
+func (a *api) matrixRoutes() {
+	type ofVersion struct {
+		ID      string `path:"id"`
+		Version int    `query:"version" doc:"The active one by default."`
+	}
+	handle(a, operation{route: "GET /credentials/{id}/matrix", summary: "Get a credential's matrix"},
+		func(ctx context.Context, s store.Scope, in *ofVersion) (*credential.Matrix, error) {
+			return credential.ReadMatrix(ctx, s, in.ID, in.Version)
+		})
+	type search struct {
+		credential.Filter
+		store.Page
+	}
+	handle(a, operation{route: "GET /capabilities", summary: "Search capabilities"},
+		func(ctx context.Context, s store.Scope, in *search) (store.List[credential.Summary], error) {
+			return credential.Search(ctx, s, in.Filter, in.Page)
 		})
 }

@@ -23,6 +23,12 @@ type commands struct {
 	Config struct {
 		Check configCheckCommand `cmd:"" help:"List every mistake in a config file, with its line."`
 	} `cmd:"" help:"Work with the config file."`
+	Credential struct {
+		Verify credentialVerifyCommand `cmd:"" help:"Check a provider key with no server running, and print its matrix."`
+	} `cmd:"" help:"Work with provider keys."`
+	MasterKey struct {
+		Rotate masterKeyRotateCommand `cmd:"" help:"Move the stored data to WEIR_MASTER_KEY from WEIR_PREVIOUS_MASTER_KEY."`
+	} `cmd:"" help:"Work with the master key."`
 	PII piiCommand `cmd:"" name:"pii" help:"Find personal data in text."`
 }
 

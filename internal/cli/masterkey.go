@@ -1,26 +1,100 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/vault"
 )
 
-// masterKey reads the master key from the environment. fallback, unless empty, stands in for it.
-func masterKey(fallback vault.Secret) (vault.MasterKey, error) {
-	text, err := secretEnv("WEIR_MASTER_KEY")
-	switch {
-	case err != nil:
+// masterKeys reads the master key from the environment and, during a rotation, the previous one.
+// fallback, unless empty, stands in for the first.
+func masterKeys(fallback vault.Secret) ([]vault.MasterKey, error) {
+	current, err := masterKey("WEIR_MASTER_KEY", fallback)
+	if err != nil {
 		return nil, err
-	case text.IsZero() && fallback.IsZero():
+	}
+	if current == nil {
 		return nil, errors.New("WEIR_MASTER_KEY is not set. Make one with `weir keygen` and keep it safe, or try Weir with --demo")
-	case text.IsZero():
+	}
+	previous, err := masterKey("WEIR_PREVIOUS_MASTER_KEY", vault.Secret{})
+	if previous == nil {
+		return []vault.MasterKey{current}, err
+	}
+	return []vault.MasterKey{current, previous}, nil
+}
+
+// masterKey reads a key, or the address of one in a transit engine. It returns nil if neither is set.
+func masterKey(variable string, fallback vault.Secret) (key vault.MasterKey, err error) {
+	text, err := secretEnv(variable)
+	if text.IsZero() {
 		text = fallback
 	}
-	key, err := vault.ParseMasterKey(text)
+	switch {
+	case err != nil || text.IsZero():
+		return nil, err
+	case strings.Contains(text.Reveal(), "://"):
+		key, err = transitKey(text.Reveal())
+	default:
+		key, err = vault.ParseMasterKey(text)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("WEIR_MASTER_KEY: %w", err)
+		return nil, fmt.Errorf("%s: %w", variable, err)
 	}
 	return key, nil
+}
+
+func transitKey(address string) (vault.MasterKey, error) {
+	transports, err := newTransports(nil)
+	if err != nil {
+		return nil, err
+	}
+	client := egress.NewClient(transports.Operator)
+	client.Timeout = 15 * time.Second
+	return vault.NewTransitKey(address, func() (vault.Secret, error) {
+		token, err := secretEnv("WEIR_VAULT_TOKEN")
+		if err == nil && token.IsZero() {
+			err = errors.New("WEIR_VAULT_TOKEN is not set")
+		}
+		return token, err
+	}, client)
+}
+
+type masterKeyRotateCommand struct {
+	storeFlags
+}
+
+// Run can be repeated after any failure: each step either is atomic or goes on where it stopped.
+func (c *masterKeyRotateCommand) Run(ctx context.Context, term console) error {
+	masters, err := masterKeys(vault.Secret{})
+	url, urlErr := c.databaseURL()
+	if err := errors.Join(err, urlErr); err != nil {
+		return err
+	}
+	db, err := store.Open(ctx, url, c.Data)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := vault.Rotate(ctx, db, masters...); err != nil {
+		return err
+	}
+	// All that is encrypted rests on the data keys, so opening these with the new key alone is the proof.
+	alone, err := vault.Open(ctx, db, masters[0])
+	if err != nil {
+		return err
+	}
+	read, resealed, err := (&credential.Service{Vault: alone}).Reseal(ctx, db.Platform("master_key_rotation"))
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(term.out, "Every data key and all %d provider secrets open with %s alone; %d were moved to the newest data key.\n"+
+		"Nothing in this database needs a previous master key. Restart each node without it.\n", read, masters[0].ID(), resealed)
+	return err
 }

@@ -80,7 +80,7 @@ func startNode(ctx context.Context, s *settings) (_ *node, err error) {
 
 func (n *node) load(ctx context.Context) (err error) {
 	g := n.gateway
-	if n.vault, err = vault.Open(ctx, n.db, n.masterKey); err != nil {
+	if n.vault, err = vault.Open(ctx, n.db, n.masterKeys...); err != nil {
 		return err
 	}
 	n.credentials, g.Notes = &credential.Service{Vault: n.vault, Transports: n.transports}, note.NewStore(n.db, n.vault)

@@ -64,7 +64,7 @@ func (r *ranges) UnmarshalText(text []byte) error {
 type settings struct {
 	*serveCommand
 	databaseURL string
-	masterKey   vault.MasterKey
+	masterKeys  []vault.MasterKey
 	adminToken  vault.Secret
 	file        *config.File // nil if there is none
 	transports  egress.Transports
@@ -126,7 +126,7 @@ func (c *serveCommand) settings(term console) (s *settings, d *demo, err error) 
 		demoKey = vault.NewSecret(d.MasterKey)
 	}
 	var errs [4]error
-	s.masterKey, errs[0] = masterKey(demoKey)
+	s.masterKeys, errs[0] = masterKeys(demoKey)
 	s.databaseURL, errs[1] = c.databaseURL()
 	s.transports, errs[2] = newTransports(c.AllowUpstream)
 	if s.adminToken, errs[3] = secretEnv("WEIR_ADMIN_TOKEN"); !s.adminToken.IsZero() && len(s.adminToken.Reveal()) < tenancy.MinSecretLength {

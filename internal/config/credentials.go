@@ -10,7 +10,11 @@ import (
 // has revoked or rotated away does not come back unless the file's own changes.
 func (a *applier) credential(path string, gateway store.Meta, spec *credential.Spec) error {
 	service, fingerprint := a.credentials, a.credentials.Vault.Fingerprint(spec.Secret)
-	o := object{path, "credential", gateway, credentialKey(spec), []any{spec.Connection, spec.Settings}, fingerprint}
+	var admin string
+	if !spec.AdminSecret.IsZero() {
+		admin = service.Vault.Fingerprint(spec.AdminSecret)
+	}
+	o := object{path, "credential", gateway, credentialKey(spec), []any{spec.Connection, spec.Settings, admin}, fingerprint}
 	_, err := a.declare(o, func(earlier *declaration) (string, error) {
 		sameSecret := earlier != nil && !earlier.Removed && earlier.Secret == fingerprint
 		c, err := credential.Find(a.ctx, a.scope, gateway.ID, spec.Provider, spec.Alias)
@@ -25,8 +29,8 @@ func (a *applier) credential(path string, gateway store.Meta, spec *credential.S
 		if _, err := service.Update(a.ctx, a.scope, c.ID, spec.Settings); err != nil {
 			return "", err
 		}
-		latest, rotation := c.Versions[len(c.Versions)-1], credential.Rotation{Secret: spec.Secret, Connection: spec.Connection}
-		if latest.Connection == spec.Connection && (sameSecret || latest.Fingerprint == fingerprint) {
+		latest, rotation := c.Versions[len(c.Versions)-1], spec.Rotation
+		if latest.Connection == spec.Connection && latest.AdminFingerprint == admin && (sameSecret || latest.Fingerprint == fingerprint) {
 			return c.ID, nil
 		}
 		if sameSecret && !c.Active().OperatorSecret {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/provider"
 	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/vault"
@@ -19,42 +21,38 @@ import (
 type Service struct {
 	Vault      *vault.Vault
 	Transports egress.Transports
-}
+	// Only estimates and the verifier need these two.
+	Policies Policies
+	Prices   func(tenantID string) *price.List
 
-// A Rotation is a new version of a credential. An empty secret keeps the active one, which only the
-// config file may ask for: anyone else could use it to send a key that they never saw elsewhere.
-type Rotation struct {
-	Secret vault.Secret `json:"secret,omitzero" writeOnly:"true"`
-	provider.Connection
+	live sync.Map // credential id → *live
 }
 
 // Create stores a credential in quarantine. gateway is the zero Meta for the operator's own. A
 // revoked credential of the same provider and alias is taken up again, with a new version.
 func (svc *Service) Create(ctx context.Context, s store.Scope, gateway store.Meta, spec Spec) (c *Credential, err error) {
 	mistakes := spec.Validate()
-	mistakes.Check(gateway.ID == "" || spec.Tenants == nil, "tenants", "applies only to the operator's own credentials")
 	mistakes.Check(spec.Provider != provider.Hosted || gateway.ID == "" || s.Actor() == store.ConfigFile, "provider", "hosted is the operator's; use custom for a server of your own")
 	if err := mistakes.Err(); err != nil {
 		return nil, err
 	}
-	alias, first := cmp.Or(spec.Alias, DefaultAlias), Rotation{spec.Secret, spec.Connection}
+	start := func(s store.Scope, c *Credential) error {
+		c.ActiveVersion, c.InProduction = len(c.Versions)+1, false
+		return cmp.Or(c.configure(spec.Settings), svc.addVersion(s, c, spec.Rotation))
+	}
 	err = s.Change(ctx, func(s store.Scope) error {
-		c, err = Find(ctx, s, gateway.ID, spec.Provider, alias)
-		if err == nil && c.Active().State == Revoked {
-			c, err = Credentials.Update(ctx, s, c.ID, "create", func(s store.Scope, c *Credential) error {
-				c.Settings, c.ActiveVersion = spec.Settings, len(c.Versions)+1
-				return svc.addVersion(s, c, first)
-			})
+		switch c, err = Find(ctx, s, gateway.ID, spec.Provider, spec.Alias); {
+		case err == nil && c.Active().State == Revoked:
+			c, err = Credentials.Update(ctx, s, c.ID, "create", start)
 			return err
-		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		case err != nil && !errors.Is(err, store.ErrNotFound):
 			return err
 		}
 		c = &Credential{
 			Meta: store.Meta{ID: store.NewID(), TenantID: gateway.TenantID}, GatewayID: gateway.ID,
-			Provider: spec.Provider, Alias: alias, Settings: spec.Settings, ActiveVersion: 1, secrets: secrets{},
+			Provider: spec.Provider, Alias: cmp.Or(spec.Alias, DefaultAlias), secrets: map[string][]byte{},
 		}
-		if err := svc.addVersion(s, c, first); err != nil {
+		if err := start(s, c); err != nil {
 			return err
 		}
 		return Credentials.Insert(ctx, s, c)
@@ -67,36 +65,60 @@ func Find(ctx context.Context, s store.Scope, gatewayID, provider, alias string)
 	return Credentials.Find(ctx, s, store.Is("gateway_id", gatewayID).AndIs("provider", provider).AndIs("alias", cmp.Or(alias, DefaultAlias)))
 }
 
-// Update changes a credential's settings.
+// Update changes a credential's settings, and has it checked if they bear on its verdict.
 func (svc *Service) Update(ctx context.Context, s store.Scope, id string, settings Settings) (*Credential, error) {
 	return Credentials.Edit(ctx, s, id, func(_ store.Scope, c *Credential) error {
-		c.Settings = settings
-		return settings.Validate().Err()
-	})
-}
-
-// Rotate adds a version, which takes over once it is verified.
-func (svc *Service) Rotate(ctx context.Context, s store.Scope, id string, r Rotation) (*Credential, error) {
-	return Credentials.Update(ctx, s, id, "rotate", func(s store.Scope, c *Credential) (err error) {
-		if c.Active().State == Revoked {
-			return store.Conflict("the credential is revoked; create it anew")
-		}
-		if r.Secret.IsZero() && s.Actor() == store.ConfigFile {
-			if r.Secret, err = svc.secret(c, c.ActiveVersion); err != nil {
-				return err
-			}
-		}
-		if err := (&Spec{Provider: c.Provider, Secret: r.Secret, Connection: r.Connection}).Validate().Err(); err != nil {
+		before := c.Settings
+		before.Description, before.Environment, before.Tenants = settings.Description, settings.Environment, settings.Tenants
+		if err := c.configure(settings); err != nil || digest(before) == digest(settings) {
 			return err
 		}
-		return svc.addVersion(s, c, r)
+		c.ask(urgent)
+		return c.advance(bySettings, time.Now())
 	})
 }
 
-// Recheck has the verifier look at a credential now.
+func (c *Credential) configure(settings Settings) error {
+	mistakes := settings.Validate()
+	mistakes.Check(c.GatewayID == "" || settings.Tenants == nil, "tenants", "applies only to the operator's own credentials")
+	c.Settings = settings
+	return mistakes.Err()
+}
+
+// Rotate adds a version, which is verified beside the active one. Only the config file may leave the
+// secret out and keep it: anyone else could send a key that they never saw to an address of theirs.
+// For the same reason, an admin key is carried over only to the same address.
+func (svc *Service) Rotate(ctx context.Context, s store.Scope, id string, r Rotation) (*Credential, error) {
+	return Credentials.Update(ctx, s, id, "rotate", func(s store.Scope, c *Credential) (err error) {
+		active, byFile := c.Active(), s.Actor() == store.ConfigFile
+		switch {
+		case active.State == Revoked:
+			return store.Conflict("the credential is revoked; create it anew")
+		case r.Secret.IsZero() && byFile:
+			r.Secret, err = svc.unseal(c, c.slot(active.Version, runtimeKey))
+		case r.Secret.IsZero() && active.Fingerprint != svc.Vault.Fingerprint(r.Secret):
+			return invalid.Error("secret", "is required")
+		case r.AdminSecret.IsZero() && !byFile && r.BaseURL == active.BaseURL:
+			r.AdminSecret, err = svc.unseal(c, c.slot(active.Version, adminKey))
+		}
+		if err == nil && digest(r.Settings) != digest(c.Settings) {
+			err = cmp.Or(c.CheckEditable(s), c.configure(r.Settings))
+		}
+		if err := cmp.Or(err, (&Spec{Provider: c.Provider, Rotation: r}).Validate().Err()); err != nil {
+			return err
+		}
+		return cmp.Or(c.retire(byRotation, time.Now(), c.Pending()), svc.addVersion(s, c, r))
+	})
+}
+
+// Recheck has the verifier run every probe that there is consent to.
 func (svc *Service) Recheck(ctx context.Context, s store.Scope, id string) (*Credential, error) {
 	return Credentials.Update(ctx, s, id, "recheck", func(_ store.Scope, c *Credential) error {
-		c.due = time.Now().UnixMilli()
+		if c.Active().State == Revoked {
+			return store.Conflict("the credential is revoked")
+		}
+		c.agenda.Thorough = true
+		c.ask(time.Now().UnixMilli())
 		return nil
 	})
 }
@@ -104,25 +126,14 @@ func (svc *Service) Recheck(ctx context.Context, s store.Scope, id string) (*Cre
 // Revoke takes a credential out of use and destroys its secrets.
 func (svc *Service) Revoke(ctx context.Context, s store.Scope, id string) (*Credential, error) {
 	return Credentials.Update(ctx, s, id, "revoke", func(_ store.Scope, c *Credential) error {
-		for i := range c.Versions {
-			c.retire(&c.Versions[i])
-		}
-		c.due = 0
-		return nil
+		c.due = never
+		return c.retire(byRevocation, time.Now(), c.Versions...)
 	})
 }
 
-func (c *Credential) retire(v *Version) {
-	v.State = Revoked
-	delete(c.secrets, v.Version)
-}
-
 func (svc *Service) addVersion(s store.Scope, c *Credential, r Rotation) error {
-	byOperator := s.Actor() == store.ConfigFile
-	v := Version{
-		Version: len(c.Versions) + 1, Fingerprint: svc.Vault.Fingerprint(r.Secret), CreatedAt: time.Now().UTC(),
-		Connection: r.Connection, OperatorURL: byOperator, OperatorSecret: byOperator, Verdict: Verdict{State: Quarantined},
-	}
+	v, byOperator := c.newVersion(r, s.Actor(), time.Now()), s.Actor() == store.ConfigFile
+	v.Fingerprint, v.OperatorURL, v.OperatorSecret = svc.Vault.Fingerprint(r.Secret), byOperator, byOperator
 	if c.ActiveVersion < v.Version {
 		v.OperatorURL = byOperator || c.Active().OperatorURL && c.Active().BaseURL == r.BaseURL
 	}
@@ -131,28 +142,30 @@ func (svc *Service) addVersion(s store.Scope, c *Credential, r Rotation) error {
 			return invalid.Error("base_url", "%v", err)
 		}
 	}
-	for i := c.ActiveVersion; i < len(c.Versions); i++ {
-		c.retire(&c.Versions[i]) // an earlier candidate, now overtaken
+	if i := slices.IndexFunc(c.Versions, func(old *Version) bool { return old.Fingerprint == v.Fingerprint }); i >= 0 {
+		v.KeySince = c.Versions[i].KeySince // giving the same key again makes it no younger
 	}
-	c.Versions, c.due = append(c.Versions, v), time.Now().UnixMilli()
-	c.secrets[v.Version] = svc.Vault.Seal(nil, []byte(r.Secret.Reveal()), c.location(v.Version))
-	return nil
-}
-
-func (c *Credential) location(version int) []byte {
-	return fmt.Appendf(nil, "credential:%s:%d", c.ID, version)
-}
-
-func (svc *Service) secret(c *Credential, version int) (vault.Secret, error) {
-	plain, err := svc.Vault.Unseal(c.secrets[version], c.location(version))
-	return vault.NewSecret(string(plain)), err
-}
-
-// account decrypts a version's secret and makes it ready for calls.
-func (svc *Service) account(c *Credential, v *Version) (*provider.Account, error) {
-	secret, err := svc.secret(c, v.Version)
-	if err != nil {
-		return nil, err
+	svc.seal(c, c.slot(v.Version, runtimeKey), r.Secret)
+	if !r.AdminSecret.IsZero() {
+		v.AdminFingerprint = svc.Vault.Fingerprint(r.AdminSecret)
+		svc.seal(c, c.slot(v.Version, adminKey), r.AdminSecret)
 	}
-	return provider.NewAccount(provider.Find(c.Provider), v.Connection, secret, svc.Transports.For(v.OperatorURL), svc.Transports.For(v.OperatorSecret))
+	c.Versions = append(c.Versions, v)
+	c.ask(urgent)
+	return c.quarantine(v)
+}
+
+func (c *Credential) newVersion(r Rotation, source string, now time.Time) *Version {
+	v := &Version{
+		Version: len(c.Versions) + 1, CreatedAt: now.UTC(), KeySince: now.UTC(), Source: source, Connection: r.Connection,
+		Verdict: Verdict{State: Submitted, Capabilities: wanted(&c.Settings, r.Binding.Deployment, nil)}, Regressions: []Regression{},
+	}
+	for _, doubt := range r.Doubts(provider.Find(c.Provider), r.Secret) {
+		v.notice(Notice(doubt), true)
+	}
+	return v
+}
+
+func (c *Credential) quarantine(v *Version) error {
+	return cmp.Or(v.move(Quarantined, byStorage, v.CreatedAt), c.settle(v, byStorage, v.CreatedAt))
 }

@@ -2,102 +2,176 @@ package credential
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"net/http"
+	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/weir-gateway/weir/internal/chore"
-	"github.com/weir-gateway/weir/internal/dialect"
-	"github.com/weir-gateway/weir/internal/egress"
-	"github.com/weir-gateway/weir/internal/provider"
+	"github.com/weir-gateway/weir/internal/record"
 	"github.com/weir-gateway/weir/internal/store"
 )
 
-// A Verifier takes keys out of quarantine with a free read probe.
+const (
+	parallelChecks = 32
+	pollEvery      = time.Second
+	// A lease keeps other nodes from a credential. It is renewed for as long as its check runs, so
+	// it only bounds how long a dead node's work lies still.
+	leaseTime = 8 * time.Second
+)
+
+// A Verifier checks credentials as they fall due, each on one node of the cluster.
 type Verifier struct {
 	*Service
-	DB  *store.DB
-	Log *slog.Logger
+	db       *store.DB
+	scope    store.Scope
+	recorder *record.Recorder
+	node     string
+	log      *slog.Logger
+
+	signals  chan signal
+	woken    chan struct{}
+	settled  chan struct{}
+	revision int64 // up to which policies have been followed
+
+	mu      sync.Mutex
+	running []any // ids of credentials
+	checks  sync.WaitGroup
 }
 
-// An Observation is how a live call with a key went.
-type Observation struct {
-	Key     *Key
-	Need    Need
-	Outcome provider.Outcome // empty for a success
-	Failure *dialect.Failure // scrubbed; nil for a success, or if the provider never answered
-	Header  http.Header      // may be nil
+// NewVerifier returns a verifier that has yet to be run. node must differ from every other running
+// node's; if it outlasts a restart, checks that were cut off resume without a wait.
+func NewVerifier(svc *Service, db *store.DB, recorder *record.Recorder, node string, log *slog.Logger) *Verifier {
+	v := &Verifier{
+		Service: svc, db: db, scope: db.Platform("verifier"), recorder: recorder, node: digest(node), log: log,
+		signals: make(chan signal, 256), woken: make(chan struct{}, 1), settled: make(chan struct{}),
+	}
+	db.Watch(func(context.Context) { v.wake() })
+	return v
 }
 
-// Observe learns from live traffic. It is on the request's path, and must not block.
-func (v *Verifier) Observe(Observation) {}
+// Settled is closed once no credential waits for its first check, nor for one after a change.
+func (v *Verifier) Settled() <-chan struct{} { return v.settled }
 
-// Run verifies credentials as they fall due, until ctx ends.
+func (v *Verifier) wake() {
+	select {
+	case v.woken <- struct{}{}:
+	default:
+	}
+}
+
+// Run works until ctx ends.
 func (v *Verifier) Run(ctx context.Context) {
-	chore.Repeat(ctx, v.Log, "verify credentials", 250*time.Millisecond, v.VerifyDue)
+	defer v.checks.Wait()
+	v.checks.Go(func() { chore.Repeat(ctx, v.log, "renew the leases on credentials", leaseTime/4, v.renew) })
+	v.checks.Go(func() { v.listen(ctx) })
+	settle, failing := sync.OnceFunc(func() { close(v.settled) }), false
+	for ctx.Err() == nil {
+		waiting, err := v.dispatch(ctx)
+		if err == nil && !waiting {
+			settle()
+		} else if err != nil && !failing && ctx.Err() == nil {
+			v.log.Error("cannot verify credentials; still trying", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-v.woken:
+		case <-time.After(pollEvery):
+		}
+	}
 }
 
-// VerifyDue returns when each credential that is due now has had its turn.
-func (v *Verifier) VerifyDue(ctx context.Context) error {
-	due, err := Credentials.All(ctx, v.DB.Platform("verifier"), store.Where{}.And("due BETWEEN 1 AND ?", time.Now().UnixMilli()))
-	var group errgroup.Group
-	group.SetLimit(16)
-	for _, c := range due {
-		group.Go(func() error { return v.verify(ctx, c) })
-	}
-	return errors.Join(err, group.Wait())
-}
-
-func (v *Verifier) verify(ctx context.Context, c *Credential) error {
-	number := len(c.Versions)
-	if c.Versions[number-1].State == Revoked {
-		number = c.ActiveVersion
-	}
-	verdict := v.probe(ctx, c, &c.Versions[number-1])
-	_, err := Credentials.Update(ctx, v.DB.Platform("verifier"), c.ID, "verify", func(_ store.Scope, now *Credential) error {
-		version := &now.Versions[number-1]
-		switch {
-		case now.Revision != c.Revision:
-		case verdict.Outcome == provider.Unavailable:
-			version.Message, now.due = verdict.Message, time.Now().Add(5*time.Second).UnixMilli()
-		default:
-			version.Verdict, now.due = verdict, 0
-			if verdict.State == Verified && number != now.ActiveVersion {
-				now.retire(now.Active())
-				now.ActiveVersion = number
+func (v *Verifier) listen(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case sig := <-v.signals:
+			if err := v.heed(ctx, sig); err != nil && ctx.Err() == nil {
+				v.log.Error("cannot act on a live call's outcome", "credential", sig.key.ID, "error", err)
 			}
 		}
-		return nil
+	}
+}
+
+// dispatch starts the checks that are due and free, and reports whether any urgent one is unfinished.
+func (v *Verifier) dispatch(ctx context.Context) (waiting bool, err error) {
+	if err := v.followPolicies(ctx); err != nil {
+		return false, err
+	}
+	var free []string
+	now := time.Now().UnixMilli()
+	q := store.Query{
+		Select: "id, due, holder, lease", From: Credentials.Name, Where: store.Where{}.And("due BETWEEN ? AND ?", urgent, now),
+		OrderBy: "due", Limit: 16 * parallelChecks,
+	}
+	busy := v.busy()
+	err = v.scope.Each(ctx, q, func(scan store.Row) error {
+		var id, holder string
+		var due, lease int64
+		err := scan(&id, &due, &holder, &lease)
+		if (holder == v.node || lease < now) && len(busy)+len(free) < parallelChecks && !slices.Contains(busy, any(id)) {
+			free = append(free, id)
+		}
+		waiting = waiting || due == urgent
+		return err
 	})
+	for _, id := range free {
+		v.mu.Lock()
+		v.running = append(v.running, id)
+		v.mu.Unlock()
+		v.checks.Go(func() { v.work(ctx, id) })
+	}
+	return waiting, err
+}
+
+func (v *Verifier) work(ctx context.Context, id string) {
+	if err := v.checkLeased(ctx, id); err != nil && ctx.Err() == nil {
+		v.log.Error("cannot verify a credential", "credential", id, "error", err)
+		select { // it is still due, and must not spin
+		case <-ctx.Done():
+		case <-time.After(leaseTime):
+		}
+	}
+	v.mu.Lock()
+	v.running = slices.DeleteFunc(v.running, func(other any) bool { return other == id })
+	v.mu.Unlock()
+	v.wake()
+}
+
+func (v *Verifier) checkLeased(ctx context.Context, id string) error {
+	now := time.Now()
+	taken, err := v.exec(ctx, "UPDATE credentials SET holder = ?, lease = ? WHERE id = ? AND due BETWEEN ? AND ? AND (holder = ? OR lease < ?)",
+		v.node, now.Add(leaseTime).UnixMilli(), id, urgent, now.UnixMilli(), v.node, now.UnixMilli())
+	if err != nil || taken == 0 {
+		return err
+	}
+	if err := v.check(ctx, id); err != nil {
+		return err
+	}
+	_, err = v.exec(ctx, "UPDATE credentials SET holder = '', lease = 0 WHERE id = ? AND holder = ?", id, v.node)
 	return err
 }
 
-func (v *Verifier) probe(ctx context.Context, c *Credential, version *Version) Verdict {
-	account, err := v.account(c, version)
-	if err != nil {
-		return Verdict{State: Suspended, Message: err.Error()}
+func (v *Verifier) renew(ctx context.Context) (err error) {
+	if busy := v.busy(); len(busy) > 0 {
+		args := append([]any{time.Now().Add(leaseTime).UnixMilli(), v.node}, busy...)
+		_, err = v.exec(ctx, "UPDATE credentials SET lease = ? WHERE holder = ? AND id IN "+store.Placeholders(len(busy)), args...)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	_, err = account.Introduce(ctx)
-	failure, answered := errors.AsType[*dialect.Failure](err)
-	switch {
-	case err == nil:
-		return Verdict{State: Verified, Confidence: Shallow}
-	case errors.Is(err, egress.ErrForbidden):
-		return Verdict{State: Suspended, Outcome: provider.PermissionDenied, Message: err.Error()}
-	case !answered:
-		return Verdict{Outcome: provider.Unavailable, Message: account.Scrub(err.Error())}
-	}
-	switch outcome := provider.Classify(failure, nil); outcome {
-	case provider.Unavailable, provider.RateLimited:
-		return Verdict{Outcome: provider.Unavailable, Message: failure.Message}
-	case provider.PermissionDenied, provider.ModelUnavailable, provider.InvalidRequest:
-		return Verdict{State: Verified, Confidence: CustomerDeclared}
-	default:
-		return Verdict{State: Suspended, Outcome: outcome, Message: failure.Message}
-	}
+	return err
+}
+
+func (v *Verifier) busy() []any {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.Clone(v.running)
+}
+
+func (v *Verifier) exec(ctx context.Context, query string, args ...any) (rows int64, err error) {
+	err = v.db.Write(ctx, func(tx *store.Tx) error {
+		rows, err = tx.Exec(ctx, query, args...)
+		return err
+	})
+	return rows, err
 }

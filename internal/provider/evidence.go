@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
+
+	"github.com/weir-gateway/weir/internal/dialect"
 )
 
 const (
@@ -28,17 +31,20 @@ func (a *Account) Witnessed(e *Evidence) *Account {
 }
 
 func (a *Account) witness(req *http.Request, resp *http.Response) {
-	e := a.evidence
-	*e = Evidence{Request: req.Method + " " + req.URL.Path}
-	if resp == nil {
-		return
+	if *a.evidence = (Evidence{}); resp != nil {
+		*a.evidence = a.evidenceOf(resp.StatusCode, resp.Header)
 	}
-	e.Status, e.RequestID, e.Headers = resp.StatusCode, a.Scrub(RequestID(resp.Header)), map[string]string{}
-	for name, values := range resp.Header {
+	a.evidence.Request = req.Method + " " + req.URL.Path
+}
+
+func (a *Account) evidenceOf(status int, header http.Header) Evidence {
+	e := Evidence{Status: status, RequestID: a.Scrub(RequestID(header)), Headers: map[string]string{}}
+	for name, values := range header {
 		if name != "Set-Cookie" && len(name) <= maxHeaderBytes && len(e.Headers) < maxEvidenceHeaders {
 			e.Headers[strings.ToLower(a.Scrub(name))] = a.excerpt(values[0], maxHeaderBytes)
 		}
 	}
+	return e
 }
 
 // Excerpt returns the beginning of a body, as evidence keeps it.
@@ -86,4 +92,14 @@ func (e *Evidence) Contradicts(intended Binding) bool {
 	seen := e.Binding()
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	return differ(seen.Project, intended.Project) || differ(seen.Workspace, intended.Workspace)
+}
+
+// Evidence returns that of a live call. f is nil for a success. The provider's words are left out,
+// since they may quote the caller's prompt.
+func (a *Account) Evidence(header http.Header, f *dialect.Failure) (e Evidence) {
+	e = a.evidenceOf(http.StatusOK, header)
+	if f != nil {
+		e.Status, e.Body = f.Status, a.excerpt(cmp.Or(f.Code, f.Type), maxHeaderBytes)
+	}
+	return e
 }

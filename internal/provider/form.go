@@ -4,13 +4,13 @@ import "slices"
 
 // A Form says what to ask about a key for one vendor. The console and the CLI draw theirs from it.
 type Form struct {
-	Provider string  `json:"provider"`
-	Title    string  `json:"title"`
-	Fields   []Field `json:"fields" doc:"In the order in which to ask: the secrets come last."`
+	Provider string     `json:"provider"`
+	Title    string     `json:"title"`
+	Fields   []Question `json:"fields" doc:"In the order in which to ask: the secrets come last."`
 }
 
-// A Field is one question of a form.
-type Field struct {
+// A Question is one field of a form.
+type Question struct {
 	Name     string   `json:"name" doc:"Its path in a credential, such as binding.project."`
 	Label    string   `json:"label"`
 	Help     string   `json:"help,omitempty"`
@@ -27,7 +27,7 @@ const (
 	unrestricted   = "none"
 )
 
-var bindingFields = map[string][]Field{
+var bindingFields = map[string][]Question{
 	OpenAI: {
 		{Name: "binding.organization", Label: "Organization", Example: "org-abc"},
 		{Name: "binding.project", Label: "Project", Example: "proj_abc", Help: "The key is refused if it belongs to another."},
@@ -68,15 +68,15 @@ var secretHelp = map[string]string{
 
 // Form returns what to ask about a key for v.
 func (v *Vendor) Form() Form {
-	address := Field{Name: "base_url", Label: "Base URL", Example: v.BaseURL, Required: v.BaseURL == "" && v.Name != Bedrock && v.Name != Vertex}
+	address := Question{Name: "base_url", Label: "Base URL", Example: v.BaseURL, Required: v.BaseURL == "" && v.Name != Bedrock && v.Name != Vertex}
 	if v.Name == Azure {
 		address.Label, address.Example = "Endpoint", "https://my-resource.openai.azure.com"
 	}
-	fields := append(slices.Concat([]Field{address}, bindingFields[v.Name]),
-		Field{Name: "zone", Label: "Zone", Example: EU, Help: "Where calls are processed, if that cannot be derived."},
-		Field{Name: "secret", Label: "API key", Help: secretHelp[v.Name], Required: !v.SelfHosted, Secret: true})
+	fields := append(slices.Concat([]Question{address}, bindingFields[v.Name]),
+		Question{Name: "zone", Label: "Zone", Example: EU, Help: "Where calls are processed, if that cannot be derived."},
+		Question{Name: "secret", Label: "API key", Help: secretHelp[v.Name], Required: !v.SelfHosted, Secret: true})
 	if v.HasAdminAPI() {
-		fields = append(fields, Field{Name: "admin_secret", Label: "Admin key", Help: "Only reads usage and quota. It raises confidence, and the damage of a leak.", Secret: true})
+		fields = append(fields, Question{Name: "admin_secret", Label: "Admin key", Help: "Only reads usage and quota. It raises confidence, and the damage of a leak.", Secret: true})
 	}
 	return Form{v.Name, v.Title, fields}
 }

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -49,6 +50,9 @@ func Rotate(ctx context.Context, db *store.DB, masters ...MasterKey) error {
 		return err
 	}
 	stored := len(keys)
+	if stored == 0 {
+		return errors.New("this database holds no keys; check --data and --database")
+	}
 	if stale || len(masters) == 1 {
 		keys = append(keys, random(keySize))
 	}

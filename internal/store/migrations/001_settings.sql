@@ -49,7 +49,8 @@ CREATE TABLE tokens (
 CREATE INDEX tokens_by_tenant ON tokens (tenant_id, user_id);
 CREATE INDEX tokens_by_gateway ON tokens (gateway_id, id);
 
--- The operator's own credentials have an empty tenant and gateway.
+-- The operator's own credentials have an empty tenant and gateway. The node that is checking one
+-- holds a lease on it.
 CREATE TABLE credentials (
   id         {id} PRIMARY KEY,
   tenant_id  {id} NOT NULL,
@@ -58,6 +59,10 @@ CREATE TABLE credentials (
   alias      {id} NOT NULL,
   secrets    {json} NOT NULL,
   due        BIGINT NOT NULL,
+  policy     {id} NOT NULL,
+  agenda     {json} NOT NULL,
+  holder     {id} NOT NULL DEFAULT '',
+  lease      BIGINT NOT NULL DEFAULT 0,
   doc        {json} NOT NULL,
   UNIQUE (gateway_id, provider, alias)
 ) {options};

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/provider"
+)
+
+// show prints value as JSON if that was asked for, and otherwise as render's tab-separated columns.
+func show[T any](c *credentialVerifyCommand, out io.Writer, value T, render func(io.Writer, T)) error {
+	if c.JSON {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	render(columns, value)
+	return columns.Flush()
+}
+
+func printForm(out io.Writer, form provider.Form) {
+	for _, f := range form.Fields {
+		need := "optional"
+		if f.Required {
+			need = "required"
+		}
+		fmt.Fprintf(out, "%s\t%s\t%s\n", f.Name, need, strings.TrimSpace(f.Help+" "+cmp.Or(strings.Join(f.Choices, " | "), f.Example)))
+	}
+}
+
+func printEstimate(out io.Writer, estimate *credential.Estimate) {
+	for _, p := range estimate.Probes {
+		fmt.Fprintf(out, "%s\t%s\t$%s\n", p.Model, p.Feature, p.MaxUSD)
+	}
+	fmt.Fprintf(out, "At most\t\t$%s\n", estimate.MaxUSD)
+}
+
+func printProgress(out io.Writer, r credential.Result) {
+	step := r.Step
+	if r.Model != "" {
+		step = r.Subject.String()
+	}
+	fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %-8s  %s  %s", r.Status, step, r.Outcome), " "))
+}
+
+func (c *credentialVerifyCommand) printMatrix(out io.Writer, m *credential.Matrix) {
+	var spent price.USD
+	for _, r := range m.Evidence {
+		spent += r.CostUSD
+	}
+	var blocked []string
+	for _, test := range m.NegativeTests {
+		if test.Blocked {
+			blocked = append(blocked, test.Kind)
+		}
+	}
+	for _, row := range [][2]string{
+		{"State", string(m.State)}, {"Outcome", string(m.Outcome)}, {"Confidence", string(m.Confidence)}, {"Zone", m.Zone},
+		{"Organization", m.Observed.Organization}, {"Project", m.Observed.Project}, {"Workspace", m.Observed.Workspace}, {"Region", m.Observed.Region},
+		{"Usage reporting", m.UsageMode}, {"Quota source", m.QuotaSource}, {"Policy blocks", strings.Join(blocked, ", ")}, {"Probes cost", "$" + spent.String()},
+	} {
+		if row[1] != "" {
+			fmt.Fprintf(out, "%s\t%s\n", row[0], oneLine(row[1]))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.RateLimits)) {
+		fmt.Fprintf(out, "%s\t%s\n", name, oneLine(m.RateLimits[name]))
+	}
+	if len(m.Capabilities) > 0 {
+		fmt.Fprintln(out, "\nMODEL\tENDPOINT\tFEATURE\tSTATUS\tOUTCOME")
+	}
+	for _, cell := range m.Capabilities {
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\t%s\n", cell.Model, cell.Endpoint, cell.Feature, cell.Status, cell.Outcome)
+	}
+	fmt.Fprintf(out, "\n%s\n", m.Messages.In(c.Lang))
+	for _, warning := range m.Warnings {
+		fmt.Fprintf(out, "! %s\n", warning.Messages.In(c.Lang))
+	}
+	if r := m.LastFailed; r != nil {
+		fmt.Fprintf(out, "\n%s: %d %.400s\n", r.Evidence.Request, r.Evidence.Status, oneLine(r.Evidence.Body))
+	}
+}
+
+// oneLine keeps a provider's text to one line, and its escape codes from the terminal.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
+}

@@ -1,0 +1,153 @@
+package credential
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/provider"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// A check is one turn of a credential: an exam of each version in use.
+type check struct {
+	*Verifier
+	before  *Credential
+	started time.Time
+	policy  Policy
+	sweep   bool
+	exams   map[int]*exam // by version
+	held    price.USD     // of the budget
+}
+
+func (v *Verifier) check(ctx context.Context, id string) (err error) {
+	k := &check{Verifier: v, started: time.Now(), exams: map[int]*exam{}}
+	if k.before, err = Credentials.Get(ctx, v.scope, id); err != nil {
+		return err
+	}
+	if k.policy, err = v.Policies.Of(ctx, v.scope, k.before.GatewayID); err != nil {
+		return err
+	}
+	k.sweep = k.before.sweepDue(k.started)
+	versions := k.before.inUse()
+	if pending := k.before.Pending(); pending != nil && pending.Outcome == "" && pending.Confidence == "" {
+		versions = []*Version{pending} // its first exam does not wait for the old key's
+	}
+	for _, version := range versions {
+		if err := k.examine(ctx, version); err != nil {
+			return err
+		}
+	}
+	return amend(ctx, v.scope, id, "verify", func(s store.Scope, c *Credential) error { return k.conclude(ctx, s, c) })
+}
+
+func (k *check) wants(c *Credential, v *Version) Capabilities {
+	return wanted(&c.Settings, v.Binding.Deployment, k.policy.Needs(c.Provider, c.Alias))
+}
+
+func (k *check) examine(ctx context.Context, v *Version) error {
+	c := k.before
+	e := newExam(provider.Find(c.Provider), &v.Connection, &c.Settings, k.Prices(c.TenantID))
+	if err := k.unlock(e, v); err != nil {
+		// No fault of the key's, and another node may have the master key that this one lacks.
+		k.log.Error("cannot decrypt a credential", "credential", c.ID, "error", err)
+		return nil
+	}
+	k.exams[v.Version], e.books = e, &books{k.recorder, c, v.Version}
+	if c.probeBudget() > 0 && v.State != RotationRequired {
+		// Twice the estimate leaves room for second opinions.
+		if err := k.hold(ctx, e, 2*e.choose(k.wants(c, v).knowing(v.Capabilities), c.worthProbing(v, k.sweep))); err != nil {
+			return err
+		}
+	}
+	return e.run(ctx)
+}
+
+func (k *check) unlock(e *exam, v *Version) (err error) {
+	if e.account, err = k.account(k.before, v); err != nil || v.AdminFingerprint == "" {
+		return err
+	}
+	secret, err := k.unseal(k.before, k.before.slot(v.Version, adminKey))
+	if err == nil {
+		e.admin, err = e.account.NewAdmin(secret)
+	}
+	return err
+}
+
+// hold fills the exam's purse from the budget, durably and before any probe, so that not even a
+// node that keeps crashing can overspend.
+func (k *check) hold(ctx context.Context, e *exam, most price.USD) error {
+	if most == 0 {
+		return nil
+	}
+	return amend(ctx, k.scope, k.before.ID, "hold", func(_ store.Scope, c *Credential) error {
+		spent := c.agenda.spentIn(k.started) - k.unspent()
+		e.purse = max(0, min(most, c.probeBudget()-spent))
+		k.held += e.purse - k.unspent()
+		c.agenda.Month, c.agenda.Spent = month(k.started), spent+e.purse
+		return nil
+	})
+}
+
+// unspent returns the part of the hold that no probe has cost.
+func (k *check) unspent() price.USD {
+	left := k.held
+	for _, e := range k.exams {
+		left -= e.spent
+	}
+	return left
+}
+
+// conclude enters the findings into the credential as it is by now. A switch of versions happens in
+// this same transaction.
+func (k *check) conclude(ctx context.Context, s store.Scope, c *Credential) error {
+	now, before, unfinished := time.Now(), digest(c), len(k.exams) == 0
+	c.agenda.Spent -= k.unspent()
+	var evidence []*Report
+	for _, v := range c.inUse() {
+		report, err := c.loadReport(ctx, s, v)
+		if err != nil {
+			return err
+		}
+		if evidence = append(evidence, &report.Report); k.exams[v.Version] == nil {
+			continue
+		}
+		found := &k.exams[v.Version].findings
+		report.NegativeTests, unfinished = k.policy.Test(c.key(v)), unfinished || found.unfinished()
+		v.absorb(found, &c.Settings, k.wants(c, v), &report.Report)
+		if err := reports.Put(ctx, s, "", report); err != nil {
+			return err
+		}
+	}
+	if v := c.Pending(); v != nil && v.Confidence != "" {
+		v.Regressions = compare(provider.Find(c.Provider), c.Active(), v, evidence[0], evidence[1])
+	}
+	state, warned := c.Active().State, slices.Contains(c.Active().Notices, expiresSoon)
+	policy, err := k.Policies.Of(ctx, s, c.GatewayID)
+	if err := cmp.Or(err, c.advance(byProbe, now)); err != nil {
+		return err
+	}
+	k.announce(c, state, warned)
+
+	if k.sweep && !unfinished {
+		c.agenda.LastSweep = now
+	}
+	c.reschedule(k.before.agenda, unfinished, digest(c) != before, now)
+	if c.policy = demands(k.policy, c.Provider, c.Alias); c.policy != demands(policy, c.Provider, c.Alias) {
+		c.ask(urgent)
+	}
+	return nil
+}
+
+// announce tells the operator of a key that has got worse, or soon will.
+func (k *check) announce(c *Credential, was State, warned bool) {
+	v := c.Active()
+	if v.State != was && v.State != Verified {
+		k.log.Warn("a credential is "+string(v.State), "credential", c.ID, "provider", c.Provider, "outcome", v.Outcome)
+	}
+	if _, expires := c.lifetime(v); !warned && slices.Contains(v.Notices, expiresSoon) {
+		k.log.Warn("a credential must soon be rotated", "credential", c.ID, "provider", c.Provider, "by", expires)
+	}
+}

@@ -1,0 +1,243 @@
+package credential
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/provider"
+)
+
+const (
+	parallelProbes = 8
+	readTimeout    = 20 * time.Second
+)
+
+// An exam puts one version of a key to the test.
+type exam struct {
+	vendor   *provider.Vendor
+	site     provider.Site
+	settings *Settings
+	prices   *price.List
+	account  *provider.Account
+	admin    *provider.Admin // nil if there is no admin key
+
+	probes   []*probe
+	purse    price.USD    // what is left to spend
+	books    *books       // nil if there are none to keep
+	progress func(Result) // may be nil
+
+	mu sync.Mutex
+	findings
+}
+
+// findings are what an exam found out.
+type findings struct {
+	read    Result
+	listed  []string // the models that the provider lists, if it does
+	results []Result // of the probes
+	reports []Result // of the admin key
+	starved bool     // the budget did not reach to every probe
+	barred  bool     // the address is one that tenants may not reach
+	spent   price.USD
+}
+
+func newExam(vendor *provider.Vendor, c *provider.Connection, settings *Settings, prices *price.List) *exam {
+	return &exam{vendor: vendor, site: c.Site(vendor), settings: settings, prices: prices}
+}
+
+// choose adds a probe for each capability that has one and that due picks, and returns their most cost.
+func (e *exam) choose(capabilities Capabilities, due func(Capability) bool) (total price.USD) {
+	for _, c := range capabilities {
+		// A feature's failure means little unless the plain call passes beside it. One that has
+		// failed already needs no such witness.
+		witnesses := func(other Capability) bool {
+			return other.base() == c.Subject && other.probeable() && !other.failed() && due(other)
+		}
+		if c.probeable() && due(c) || capabilities.any(witnesses) {
+			p := e.newProbe(c.Subject)
+			e.probes, total = append(e.probes, p), total+p.MaxUSD
+		}
+	}
+	return total
+}
+
+// run goes from the cheapest layer to the dearest, and stops at the first that fails. An error is
+// Weir's own.
+func (e *exam) run(ctx context.Context) error {
+	if e.readModels(ctx); e.read.Status == StatusFailed || e.read.Outcome == provider.Unavailable {
+		return ctx.Err()
+	}
+	var reports sync.WaitGroup
+	defer reports.Wait()
+	reports.Go(func() { e.readReports(ctx) })
+
+	bases := slices.DeleteFunc(slices.Clone(e.probes), func(p *probe) bool { return !p.isBase() })
+	if err := e.spend(ctx, bases); err != nil {
+		return err
+	}
+	features := slices.DeleteFunc(slices.Clone(e.probes), func(p *probe) bool {
+		base := e.result(p.base())
+		return p.isBase() || base != nil && base.Status != StatusVerified
+	})
+	if err := e.spend(ctx, features); err != nil {
+		return err
+	}
+	return e.secondOpinion(ctx, features)
+}
+
+// readModels fails only on a refusal of the key itself. A list that is out of the key's scope, or
+// that the server lacks, proves nothing.
+func (e *exam) readModels(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	r := &e.read
+	var err error
+	e.listed, err = e.account.Witnessed(&r.Evidence).Introduce(ctx)
+	r.Step, e.barred = stepRead, errors.Is(err, egress.ErrForbidden)
+	r.judge(e.account, err)
+	lacking := r.Evidence.Status == http.StatusOK || r.Evidence.Status == http.StatusNotImplemented
+	switch {
+	case e.barred:
+		r.Status, r.Outcome = StatusFailed, provider.PermissionDenied
+	case r.Evidence.Contradicts(e.account.Binding):
+		r.Status, r.Outcome = StatusFailed, provider.WrongBinding
+	case r.failure == nil:
+	case r.Outcome == provider.PermissionDenied && !provider.Banned(r.failure),
+		r.Outcome == provider.ModelUnavailable, r.Outcome == provider.InvalidRequest, r.Outcome == provider.Unavailable && lacking:
+		r.Status, r.Outcome = StatusUnknown, ""
+	}
+	e.note(nil, *r)
+}
+
+func (e *exam) readReports(ctx context.Context) {
+	if e.admin == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	project := cmp.Or(e.account.Binding.Project, e.read.Evidence.Binding().Project)
+	for _, report := range []provider.Report{provider.UsageReport, provider.QuotaReport} {
+		evidence, err := e.admin.Read(ctx, report, project, time.Now())
+		r := Result{Step: string(report), Evidence: evidence}
+		r.judge(e.account, err)
+		if r.Evidence = evidence; !errors.Is(err, provider.ErrNoProject) { // only the admin's own evidence is scrubbed of its key
+			e.note(&e.reports, r)
+		}
+	}
+}
+
+// spend runs probes in rounds. Each round takes as many as the purse covers at their most, and gives
+// back what they did not cost.
+func (e *exam) spend(ctx context.Context, probes []*probe) error {
+	for len(probes) > 0 {
+		var later []*probe
+		var group errgroup.Group
+		group.SetLimit(parallelProbes)
+		left := e.purse - e.spent
+		for _, p := range probes {
+			if p.MaxUSD > left {
+				later = append(later, p)
+				continue
+			}
+			left -= p.MaxUSD
+			group.Go(func() error { return e.try(ctx, p) })
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		if len(later) == len(probes) {
+			e.starved = true
+			break
+		}
+		probes = later
+	}
+	return ctx.Err()
+}
+
+func (e *exam) try(ctx context.Context, p *probe) error {
+	r := Result{Step: stepInference, Subject: p.Subject}
+	x, err := p.exchange(e.account)
+	if err != nil { // the provider's API has no such thing
+		r.Time, r.Status, r.Outcome, r.Evidence.Body = time.Now().UTC(), StatusFailed, provider.InvalidRequest, err.Error()
+		e.note(&e.results, r)
+		return nil //nolint:nilerr // it is the probe's result
+	}
+	line, err := e.announce(ctx, p)
+	if err != nil {
+		return err
+	}
+	body, err := p.send(ctx, e.account.Witnessed(&r.Evidence), x)
+	r.judge(e.account, err)
+	_, unsent := errors.AsType[*egress.DialError](err)
+	billed := !unsent && r.Evidence.Status < http.StatusMultipleChoices
+	switch {
+	case r.failure != nil && provider.HitOutputLimit(r.failure):
+		r.Status, r.Outcome, billed = StatusVerified, "", true
+	case r.Evidence.Contradicts(e.account.Binding):
+		r.Status, r.Outcome = StatusFailed, provider.WrongBinding
+	case err == nil:
+		if r.Evidence.Body = e.account.Excerpt(string(body)); !x.Answer.Metered && p.Endpoint == chat {
+			r.Outcome = UsageUnavailable
+		}
+	}
+	if x.Answer.Metered {
+		r.CostUSD, _ = p.price.Cost(&x.Answer.Usage, p.terms)
+	} else if billed {
+		r.CostUSD = p.MaxUSD
+	}
+	e.note(&e.results, r)
+	return e.book(line, &r, &x.Answer)
+}
+
+// secondOpinion repeats each feature that met an outage although its model answered. If that happens
+// twice, it is the feature that is broken.
+func (e *exam) secondOpinion(ctx context.Context, features []*probe) error {
+	first := len(e.results)
+	err := e.spend(ctx, slices.DeleteFunc(features, func(p *probe) bool {
+		r := e.result(p.Subject)
+		return r == nil || r.Outcome != provider.Unavailable || e.result(p.base()) == nil
+	}))
+	for i := first; i < len(e.results); i++ {
+		// A provider that is overloaded says so, and one that is gone says nothing.
+		r := &e.results[i]
+		if r.Outcome == provider.Unavailable && r.Evidence.Status != 0 && (r.failure == nil || !overloaded(r.failure)) {
+			r.Status = StatusFailed
+		}
+	}
+	return err
+}
+
+func overloaded(f *dialect.Failure) bool {
+	return f.Status == http.StatusServiceUnavailable || f.Status == 529
+}
+
+// result returns the latest on a subject, or nil.
+func (f *findings) result(s Subject) *Result {
+	for i, r := range slices.Backward(f.results) {
+		if r.Subject == s {
+			return &f.results[i]
+		}
+	}
+	return nil
+}
+
+func (e *exam) note(list *[]Result, r Result) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.spent += r.CostUSD; list != nil {
+		*list = append(*list, r)
+	}
+	if e.progress != nil {
+		e.progress(r)
+	}
+}

@@ -1,0 +1,83 @@
+package credential
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/price"
+	"github.com/weir-gateway/weir/internal/provider"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// An Estimate is what the verification of a key can cost, for the customer to see before consenting.
+type Estimate struct {
+	Probes []Quote   `json:"probes" nullable:"false"`
+	MaxUSD price.USD `json:"max_usd" doc:"The most that one run of them all can cost. It usually costs far less."`
+}
+
+// Estimate prices the probes that spec would lead to under a gateway. It needs no secret, and stores
+// and sends nothing.
+func (svc *Service) Estimate(ctx context.Context, s store.Scope, gateway store.Meta, spec Spec) (*Estimate, error) {
+	policy, err := svc.Policies.Of(ctx, s, gateway.ID)
+	if err != nil {
+		return nil, err
+	}
+	return Preflight{Spec: spec, Policy: policy, Prices: svc.Prices(gateway.TenantID)}.Estimate()
+}
+
+// A Preflight is the verification of a key that is stored nowhere.
+type Preflight struct {
+	Spec
+	Policy    Policy
+	Prices    *price.List
+	Transport http.RoundTripper
+	Progress  func(Result) // is told of each step as it ends; may be nil
+}
+
+func (p *Preflight) prepare() (*exam, Capabilities) {
+	wants := wanted(&p.Settings, p.Binding.Deployment, p.Policy.Needs(p.Provider, cmp.Or(p.Alias, DefaultAlias)))
+	return newExam(provider.Find(p.Provider), &p.Connection, &p.Settings, p.Prices), wants
+}
+
+func all(Capability) bool { return true }
+
+// Estimate prices the probes.
+func (p Preflight) Estimate() (*Estimate, error) {
+	if err := p.validateOpen().Err(); err != nil {
+		return nil, err
+	}
+	e, wants := p.prepare()
+	estimate := &Estimate{Probes: []Quote{}, MaxUSD: e.choose(wants, all)}
+	for _, probe := range e.probes {
+		estimate.Probes = append(estimate.Probes, probe.Quote)
+	}
+	return estimate, nil
+}
+
+// Run verifies the key as the verifier would, once.
+func (p Preflight) Run(ctx context.Context) (_ *Matrix, err error) {
+	if err := p.Validate().Err(); err != nil {
+		return nil, err
+	}
+	e, wants := p.prepare()
+	if e.account, err = provider.NewAccount(e.vendor, p.Connection, p.Secret, p.Transport, p.Transport); err == nil && !p.AdminSecret.IsZero() {
+		e.admin, err = e.account.NewAdmin(p.AdminSecret)
+	}
+	if e.purse, e.progress = p.probeBudget(), p.Progress; e.purse > 0 {
+		e.choose(wants, all)
+	}
+	c := &Credential{Provider: p.Provider, Alias: cmp.Or(p.Alias, DefaultAlias), Settings: p.Settings, ActiveVersion: 1}
+	v := c.newVersion(p.Rotation, "", time.Now())
+	if err := cmp.Or(err, c.quarantine(v)); err != nil {
+		return nil, err
+	}
+	if err := e.run(ctx); err != nil {
+		return nil, err
+	}
+	report := &Report{NegativeTests: p.Policy.Test(c.key(v))}
+	v.absorb(&e.findings, &c.Settings, wants, report)
+	err = c.settle(v, byProbe, time.Now())
+	return c.matrix(v, report), err
+}

@@ -1,0 +1,149 @@
+package credential
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weir-gateway/weir/internal/provider"
+	"github.com/weir-gateway/weir/internal/store"
+)
+
+// A Regression is something that the active version has and a new one lacks.
+type Regression struct {
+	Kind     string `json:"kind" enum:"capability,confidence,usage_mode,quota_source,quota,zone"`
+	Model    string `json:"model,omitempty"`
+	Endpoint string `json:"endpoint,omitempty"`
+	Feature  string `json:"feature,omitempty"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+}
+
+// compare lists what would be lost by going from one version to the next.
+func compare(vendor *provider.Vendor, old, next *Version, oldReport, nextReport *Report) []Regression {
+	lost := []Regression{}
+	note := func(worse bool, kind string, s Subject, before, after string) {
+		if worse {
+			lost = append(lost, Regression{kind, s.Model, s.Endpoint, s.Feature, before, after})
+		}
+	}
+	oldSite, nextSite := old.Site(vendor), next.Site(vendor)
+	for _, now := range next.Capabilities {
+		if was := old.Capabilities.find(now.Subject); was != nil {
+			note(was.verified() && !now.verified() || !was.failed() && now.failed(), "capability", now.Subject, string(was.Status), string(now.Status))
+			note(was.verified() && was.Outcome == "" && now.Outcome == UsageUnavailable, "usage_mode", now.Subject, usageMetered, usageUnsupported)
+		}
+	}
+	for _, now := range nextReport.Evidence {
+		i := slices.IndexFunc(oldReport.Evidence, now.sameStep)
+		if i < 0 || !now.isBase() {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(now.Evidence.RateLimits())) {
+			before, after := oldReport.Evidence[i].Evidence.Headers[name], now.Evidence.Headers[name]
+			note(isCeiling(name) && less(after, before), "quota", now.Subject, name+": "+before, name+": "+after)
+		}
+	}
+	var key Subject
+	note(next.Confidence.below(old.Confidence), "confidence", key, string(old.Confidence), string(next.Confidence))
+	note(usageRanks[next.UsageMode] < usageRanks[old.UsageMode], "usage_mode", key, old.UsageMode, next.UsageMode)
+	note(quotaRanks[next.QuotaSource] < quotaRanks[old.QuotaSource] && next.QuotaSource == quotaUnknown || old.QuotaSource == quotaAdmin && next.QuotaSource != quotaAdmin,
+		"quota_source", key, old.QuotaSource, next.QuotaSource)
+	note(oldSite.Zone("") == provider.EU && nextSite.Zone("") != provider.EU, "zone", key, provider.EU, nextSite.Zone(""))
+	return lost
+}
+
+// isCeiling tells a limit's header from those of its remainder and its reset.
+func isCeiling(header string) bool {
+	return strings.Contains(header, "ratelimit-limit") || strings.HasSuffix(header, "-limit")
+}
+
+func less(a, b string) bool {
+	x, errA := strconv.Atoi(a)
+	y, errB := strconv.Atoi(b)
+	return errA == nil && errB == nil && x < y
+}
+
+// advance does what the clock and the verdicts call for: it switches to a pending version that loses
+// nothing, or that replaces a key which no longer works, and ends a rollback window.
+func (c *Credential) advance(cause Cause, now time.Time) (err error) {
+	for _, v := range c.inUse() {
+		err = errors.Join(err, c.settle(v, cause, now))
+	}
+	if v := c.Pending(); v != nil && v.works() && (len(v.Regressions) == 0 || !c.Active().works()) {
+		err = errors.Join(err, c.switchTo(v, now))
+	}
+	if v := c.kept(); v != nil && !now.Before(v.RollbackUntil) {
+		err = errors.Join(err, c.retire(byRotation, now, v))
+	}
+	return err
+}
+
+func (c *Credential) switchTo(next *Version, now time.Time) error {
+	old, doomed := c.Active(), c.kept()
+	c.ActiveVersion, c.agenda.Suspects = next.Version, nil
+	if window := seconds(c.RollbackWindowSec, 0); window > 0 {
+		old.RollbackUntil = now.Add(window).UTC()
+		return c.retire(byRotation, now, doomed)
+	}
+	return c.retire(byRotation, now, doomed, old)
+}
+
+// retire revokes those of the versions that are not nil, and destroys their secrets.
+func (c *Credential) retire(cause Cause, now time.Time, versions ...*Version) (err error) {
+	for _, v := range versions {
+		if v != nil {
+			delete(c.secrets, c.slot(v.Version, runtimeKey))
+			delete(c.secrets, c.slot(v.Version, adminKey))
+			v.RollbackUntil, v.Sandbox = time.Time{}, false
+			err = errors.Join(err, v.move(Revoked, cause, now))
+		}
+	}
+	return err
+}
+
+// Accept switches to the pending version despite its regressions.
+func (svc *Service) Accept(ctx context.Context, s store.Scope, id string, version int) (*Credential, error) {
+	return decide(ctx, s, id, "accept", version, func(c *Credential, v *Version, now time.Time) error {
+		if !v.works() {
+			return store.Conflict(fmt.Sprintf("version %d is %s; only one that has passed verification can take over", version, v.State))
+		}
+		return c.switchTo(v, now)
+	})
+}
+
+// Discard revokes the pending version.
+func (svc *Service) Discard(ctx context.Context, s store.Scope, id string, version int) (*Credential, error) {
+	return decide(ctx, s, id, "discard", version, func(c *Credential, v *Version, now time.Time) error {
+		return c.retire(byRevocation, now, v)
+	})
+}
+
+func decide(ctx context.Context, s store.Scope, id, action string, version int, do func(*Credential, *Version, time.Time) error) (*Credential, error) {
+	return Credentials.Update(ctx, s, id, action, func(_ store.Scope, c *Credential) error {
+		v, now := c.Pending(), time.Now()
+		if v == nil || v.Version != version {
+			return store.Conflict(fmt.Sprintf("version %d is not waiting to take over", version))
+		}
+		defer c.ask(now.UnixMilli()) // which also schedules the end of a rollback window
+		return do(c, v, now)
+	})
+}
+
+// Rollback returns to the version before the last rotation, within its window, and revokes all later ones.
+func (svc *Service) Rollback(ctx context.Context, s store.Scope, id string) (*Credential, error) {
+	return Credentials.Update(ctx, s, id, "rollback", func(_ store.Scope, c *Credential) error {
+		v, now := c.kept(), time.Now()
+		if v == nil || !now.Before(v.RollbackUntil) {
+			return store.Conflict("no earlier secret is kept; set rollback_window_sec before a rotation")
+		}
+		c.ActiveVersion, v.RollbackUntil = v.Version, time.Time{}
+		c.ask(now.UnixMilli())
+		return c.retire(byRollback, now, c.Versions[v.Version:]...)
+	})
+}
