@@ -2,6 +2,7 @@ package clients
 
 import (
 	"flag"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -37,7 +38,9 @@ func isolate(t *testing.T, f func()) {
 func unshare(t *testing.T, command ...string) *exec.Cmd {
 	flags := "-n"
 	if os.Geteuid() != 0 {
+		// Only root can bring loopback up. Then be the user again: Codex names a folder in /tmp by user id.
 		flags = "-rn"
+		command = append([]string{"unshare", fmt.Sprint("--map-user=", os.Geteuid()), fmt.Sprint("--map-group=", os.Getegid())}, command...)
 	}
 	return exec.CommandContext(t.Context(), "unshare", append([]string{flags, "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}, command...)...)
 }
