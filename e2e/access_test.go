@@ -110,16 +110,17 @@ func TestAllowListsStopACallBeforeTheProvider(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{
 		Gateway: `models: ["gpt-4o*", custom/m, "claude-*"]`,
-		Token:   `models: [gpt-4o-mini, gpt-5, m], endpoints: [chat], tools: ["get_*"]`,
+		Token:   `models: [gpt-4o-mini, gpt-5, "custom/*"], endpoints: [chat], tools: ["get_*"]`,
 	}.Run(t)
 	tool := func(name string) string {
 		return rig.ChatBody("custom/m", `"tools":[{"type":"function","function":{"name":"`+name+`"}}]`)
 	}
 	w.Chat("gpt-4o").Refused(403, "forbidden", "token's allow-list", "gpt-4o")
 	w.Chat("gpt-5").Refused(403, "forbidden", "gateway's allow-list")
+	w.Chat("openrouter/custom/m").Refused(403, "forbidden")
 	w.Post("/compat/embeddings", `{"model":"custom/m","input":"a"}`).Refused(403, "forbidden", "endpoint")
 	w.Post(chatPath, tool("delete_all")).Refused(403, "forbidden", "delete_all")
-	w.Post(chatPath, rig.ChatBody("custom/m", `"models":["gpt-4o"]`)).Refused(403, "forbidden", "gpt-4o")
+	w.Post(chatPath, rig.ChatBody("custom/m", `"models":["other"]`)).Refused(403, "forbidden", "other")
 	if calls := w.Sim.Calls(); len(calls) != 0 {
 		t.Fatalf("%d calls reached the provider", len(calls))
 	}

@@ -50,14 +50,14 @@ func TestAPatchChangesOnlyWhatItNamesAndNoticesALostUpdate(t *testing.T) {
 
 	for body, field := range map[string]string{
 		`{"tenant_id":"other"}`: "tenant_id", `{"config":{"budjet":1}}`: "config.budjet", `{"config":{"retry_count":"2"}}`: "config.retry_count",
-		`{"config":{"ip_allowlist":["nowhere"]}}`: "config.ip_allowlist[0]", `{"slug":null}`: "",
+		`{"config":{"ip_allowlist":["nowhere"]}}`: "config.ip_allowlist[0]", `{"slug":null}`: "", `{"config":{"budget_usd":-1}}`: "config.budget_usd",
 	} {
 		w.Admin(route, body).Expect(400).Has("error.code", "invalid_request", "error.fields.0.field", field)
 	}
-	for body, cause := range map[string]string{`{"name":"a","name":"b"}`: "duplicate", `{"config":{"budget_usd":-1}}`: "negative", `{`: "ends"} {
+	for body, cause := range map[string]string{`{"name":"a","name":"b"}`: "duplicate", `{`: "ends"} {
 		w.Admin(route, body).Expect(400, cause)
 	}
-	w.Admin("POST /tenants", `{"slug":"a","budget_usd":-1}`).Expect(400, "negative")
+	w.Admin("POST /tenants", `{"slug":"a","budget_usd":-1}`).Expect(400).Has("error.fields.0.field", "budget_usd")
 	w.Admin("POST /tenants", `{"slug":"`+strings.Repeat("a", 2<<20)+`"}`).Expect(413)
 	w.Admin("GET /logs?gateway=x").Expect(400, "gateway")
 	w.Admin("GET /tenants?limit=1001").Expect(400, "limit")

@@ -112,6 +112,12 @@ func TestASimilarQuestionHitsOnlyIfAllElseIsEqual(t *testing.T) {
 	cached(t, ask("Is 5 mg safe?", `"stream":true`), "MISS")
 	cached(t, ask("Is 5 mg safe?", "", rig.Bearer(rig.Token2)...), "MISS")
 
+	w.Restart(rig.Config{Gateway: config.Gateway + ", rate_limit: {requests: 2}"}.String())
+	paid := len(w.Sim.Calls())
+	if burst(t, 20, func() *rig.Response { return ask("Hello", "") }); len(w.Sim.Calls()) > paid+4 {
+		t.Errorf("two admitted calls made %d upstream calls", len(w.Sim.Calls())-paid)
+	}
+
 	config.Gateway += ", residency: eu"
 	config.Credentials = rig.Credential("custom", "zone: eu") + rig.Credential("openai", "")
 	w.Restart(config.String())

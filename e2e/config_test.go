@@ -113,6 +113,14 @@ func TestNoRestartBringsBackWhatTheAPIRemoved(t *testing.T) {
 	}
 }
 
+func TestAnOldSecretEndsWhenItsLabelPassesToAnotherToken(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	w.Restart(strings.Replace(w.Config, `{label: first, secret: "${TOKEN}", }, {label: second,`, "{label: first,", 1))
+	w.Chat("custom/m").Refused(401, "unauthorized", "revoked")
+	w.Chat("custom/m", rig.Bearer(rig.Token2)...).Expect(200)
+}
+
 func TestAFileThatFailsHalfwayChangesNothing(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Gateway: "budget_usd: 5"}.Run(t)

@@ -66,7 +66,7 @@ func TestCompactionSummarisesTheOldestTurnsOnceAndUnderTheSamePolicy(t *testing.
 		t.Errorf("two more turns took %d more summaries", summaries()-made)
 	}
 	// Here only the provider knows that the prompt is too long.
-	w.Entry(w.Post(chatPath, conversation("custom/m", 20)).Expect(200).Header).Has("attempts.#.status", "[400,200]")
+	w.Entry(w.Post(chatPath, conversation("custom/m", 20)).Expect(200).Header).Expect(200, "the gist").Has("attempts.#.status", "[400,200]", `request.messages.#(content%"turn-0 *")`, "")
 
 	w.Restart(rig.Config{Tenant: windows, Gateway: "compaction: {enabled: true, model: gpt-4o-mini}", Token: "models: [small]"}.String())
 	w.Post(chatPath, conversation("custom/small", 60)).Refused(403, "forbidden", "gpt-4o-mini")

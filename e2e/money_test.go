@@ -184,7 +184,7 @@ func TestTheRateLimitHeadersDescribeTheTightestLimit(t *testing.T) {
 		t.Errorf("retry after %d s", wait)
 	}
 	w.Entry(refused.Header).Has("status", 429, "error_code", "rate_limited")
-	shows(w.Chat("custom/m", rig.Bearer(rig.Token2)...), "17 of 20")
+	shows(w.Post(chatPath, "{", rig.Bearer(rig.Token2)...).Expect(400), "17 of 20")
 	if served := burst(t, 50, func() *rig.Response { return w.Chat("custom/m", rig.Bearer(rig.Token2)...) }); served != 17 {
 		t.Errorf("%d served, of the 17 left", served)
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weir-gateway/weir/e2e/rig"
 	"github.com/weir-gateway/weir/internal/sim"
@@ -49,11 +50,12 @@ func TestABadRuleIsRefusedAndTheRunningOnesStay(t *testing.T) {
 	first := "/rules/" + w.Admin("POST "+rules, `{"actions":{"model":"custom/first"}}`).Expect(201).ID()
 	w.Admin("POST "+rules, `{"actions":{"model":"custom/second"}}`).Expect(201).Has("position", 2)
 	for body, field := range map[string]string{
-		`{"conditions":[{"field":"model","op":"regex","value":"(["}],"actions":{"model":"x"}}`: "conditions[0].value",
-		`{"conditions":[{"field":"colour","op":"eq","value":"x"}],"actions":{"model":"x"}}`:    "conditions[0].field",
-		`{"actions":{"provider":"nobody"}}`:                                                    "actions.provider",
-		`{"actions":{"fallbacks":[{"model":"x"}]}}`:                                            "actions.fallbacks[0].provider",
-		`{"actions":{"load_balance":{"targets":[]}}}`:                                          "actions.load_balance.targets",
+		`{"conditions":[{"field":"model","op":"regex","value":"(["}],"actions":{"model":"x"}}`:    "conditions[0].value",
+		`{"conditions":[{"field":"colour","op":"eq","value":"x"}],"actions":{"model":"x"}}`:       "conditions[0].field",
+		`{"conditions":[{"field":"provider","op":"eq","value":"opnai"}],"actions":{"model":"x"}}`: "conditions[0].value",
+		`{"actions":{"provider":"nobody"}}`:                                                       "actions.provider",
+		`{"actions":{"fallbacks":[{"model":"x"}]}}`:                                               "actions.fallbacks[0].provider",
+		`{"actions":{"load_balance":{"targets":[]}}}`:                                             "actions.load_balance.targets",
 	} {
 		w.Admin("POST "+rules, body).Expect(400).Has("error.fields.0.field", field)
 		w.Admin("PATCH "+first, body).Expect(400).Has("error.fields.0.field", field)
@@ -96,6 +98,21 @@ func TestAStreamFailsOverUnseenUntilItsFirstContent(t *testing.T) {
 
 		failing(w, map[string]sim.Reply{"compatible": {Fault: sim.Overloaded, FaultAfter: 1}})
 		w.Entry(stream(w, dialect, "custom/m").Expect(200, "provider_error").Header).Has("attempts.#", 1)
+	}
+}
+
+func TestKeepAlivesDoNotTieAStreamToAProviderThatThenFails(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Rules: toOthers, Gateway: "retry_count: 0, keepalive_ms: 10"}.Run(t)
+	late := sim.Reply{Fault: sim.Overloaded, FaultAfter: sim.BeforeContent, Delay: 300 * time.Millisecond}
+	for _, dialect := range []string{"chat", "messages", "gemini"} {
+		failing(w, map[string]sim.Reply{"compatible": late})
+		r := stream(w, dialect, "custom/m").Expect(200, "simulated")
+		if w.Entry(r.Header).Has("status", 200, "provider", "openai"); strings.Count(r.Body, "event: message_start") > 1 {
+			t.Errorf("%s: %s", dialect, r.Body)
+		}
+		failing(w, map[string]sim.Reply{"compatible": late, "openai": down, "anthropic": down})
+		w.Entry(stream(w, dialect, "custom/m").Expect(200, "all_providers_failed").Header).Has("status", 502, "attempts.#", 3)
 	}
 }
 

@@ -34,7 +34,7 @@ func openStream(ctx context.Context, t *testing.T, w *rig.Weir, dialect, model s
 	t.Helper()
 	s := streams[dialect]
 	resp, err := w.Open(ctx, "POST", w.URL+rig.Gateway+strings.Replace(s[0], "MODEL", model, 1), strings.Replace(s[1], "MODEL", model, 1), rig.Bearer(rig.Token)...)
-	if err != nil || resp.StatusCode != 200 {
+	if err != nil || resp.StatusCode != http.StatusOK {
 		t.Fatalf("%v, %v", resp, err)
 	}
 	t.Cleanup(func() { _ = resp.Body.Close() })
@@ -143,6 +143,13 @@ func TestAFailureInMidStreamIsAnErrorEventAndIsLoggedAndBilled(t *testing.T) {
 	if got := len(w.Sim.Calls()); got != calls {
 		t.Errorf("%d calls for %d streams: an answer that had begun was tried again", got, calls)
 	}
+}
+
+func TestAStreamThatBreaksBeforeItsContentIsStillCharged(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "retry_count: 0"}.Run(t)
+	w.Sim.Script(sim.Reply{CutAfter: 1, Usage: &sim.Usage{Input: 100_000}})
+	w.Entry(stream(w, "chat", "claude-sonnet-4-5").Refused(502, "provider_error").Header).Has("input_tokens", 100_000, "usage_estimated", true, "attempts.0.status", 502)
 }
 
 func TestACallerWhoLeavesCancelsTheProviderAndIsChargedAnEstimate(t *testing.T) {

@@ -15,7 +15,8 @@ import (
 	"time"
 )
 
-const connectTimeout = 10 * time.Second
+// connectTimeout lies well before a stream's first keep-alive.
+const connectTimeout = 6 * time.Second
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 

@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -133,7 +134,7 @@ func (b *body) Read(p []byte) (n int, err error) {
 		return 0, b.err
 	}
 	if n, err = b.source.Read(p); err != nil {
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			err = cause(b.ctx, err)
 		}
 		b.finish(err)
@@ -151,7 +152,7 @@ func (b *body) Close() error {
 
 func (b *body) finish(err error) {
 	b.err = err
-	if b.stop() && b.reusable && err == io.EOF { //nolint:errorlint // readers return it bare
+	if b.stop() && b.reusable && errors.Is(err, io.EOF) {
 		b.pool.put(b.host, b.conn)
 	} else {
 		b.conn.close()

@@ -36,34 +36,36 @@ type attempt struct {
 }
 
 // attempt prepares, admits, announces, sends and accounts for one call to t.
-func (c *call) attempt(ctx context.Context, t *route.Target) error {
+func (c *call) attempt(ctx context.Context, t *route.Target) (step, error) {
 	a := &attempt{call: c, target: t, costBefore: c.entry.Cost()}
 	defer a.releaseScratch()
 	switch err := a.prepare(); {
 	case errors.Is(err, dialect.ErrCannotCount):
-		return c.estimateCount()
+		return stop, c.estimateCount()
 	case err != nil:
-		return skipError{err}
+		return skip, err
 	}
 	var wait time.Duration
 	if a.pass, wait = c.Router.Breakers.Enter(t.Circuit, time.Now()); wait > 0 {
-		return breakerOpen(t, wait)
+		return skip, breakerOpen(t, wait)
 	}
 	defer a.pass.Close()
 	defer a.leaveSandbox()
 	if err := a.reserve(); err != nil {
-		return err
+		return skip, err
 	}
 	if refused := t.Key.Claim(t.Need, time.Now()); refused != nil {
-		return skipError{refused}
+		return skip, refused
 	}
 	if err := a.announce(); err != nil {
-		return err
+		return stop, err
 	}
+	receive := a.plain
 	if c.request.Stream {
-		return a.conclude(ctx, a.stream(ctx))
+		receive = a.stream
 	}
-	return a.conclude(ctx, a.plain(ctx))
+	err := a.conclude(ctx, receive(ctx))
+	return c.after(err), err
 }
 
 // prepare finds the price and puts the request into the target's dialect.
@@ -150,7 +152,8 @@ func (a *attempt) plain(ctx context.Context) error {
 	defer resp.Body.Close()
 	body, limit := a.borrow(expected(resp.ContentLength)), a.gateway.Config.ResponseLimit()
 	if err := readAll(body, resp.Body, limit, nil); err != nil {
-		if a.worked, a.unread = true, int64(len(body.B)); errors.Is(err, errTooLong) {
+		a.worked, a.unread = true, int64(len(body.B))
+		if errors.Is(err, errTooLong) {
 			return refusal(http.StatusBadGateway, "response_too_large", "The provider's answer is larger than this gateway's max_response_bytes of %d.", limit)
 		}
 		return err
@@ -186,12 +189,16 @@ func (a *attempt) conclude(ctx context.Context, err error) error {
 		err = interruption(ctx)
 	}
 	if own, ok := errors.AsType[*dialect.Error](err); ok {
-		if log.Status, log.Outcome = own.Status, own.Code; own == errTimeout {
+		log.Status, log.Outcome = own.Status, own.Code
+		if own == errTimeout {
 			a.pass.Failed(time.Now())
 		}
 		return own
 	}
 	failure := explain(a.target, err, a.header)
+	if failure.status == 0 && a.header != nil {
+		failure.status = http.StatusBadGateway // it answered, and broke off
+	}
 	_, refused := errors.AsType[httpFailure](err)
 	failure.verbatim = refused && a.exchange.Native
 	log.Status, log.Outcome, log.Error = failure.status, string(failure.outcome), failure.cause

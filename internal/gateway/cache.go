@@ -3,7 +3,6 @@ package gateway
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
@@ -40,10 +39,10 @@ func (c *call) usesCache() bool {
 	return !strings.EqualFold(first(h, "X-Aig-Skip-Cache"), "true") && !strings.Contains(control, "no-cache") && !strings.Contains(control, "no-store")
 }
 
-// lookUpCache returns a stored answer that policy lets this caller have, or prepares to store one.
-func (c *call) lookUpCache(targets []route.Target) *cache.Answer {
+// tryCache answers with what is stored, if policy lets this caller have it, or prepares to store.
+func (c *call) tryCache(ctx context.Context, targets []route.Target) (answered bool, err error) {
 	if !c.usesCache() || !slices.ContainsFunc(targets, func(t route.Target) bool { return t.Refusal == nil }) {
-		return nil
+		return false, nil
 	}
 	permitted := func(a *cache.Answer) bool {
 		return a != nil && slices.ContainsFunc(targets, func(t route.Target) bool {
@@ -51,22 +50,29 @@ func (c *call) lookUpCache(targets []route.Target) *cache.Answer {
 		})
 	}
 	settings, labels := &c.gateway.Config.Settings, c.cacheLabels(targets)
-	c.miss, c.entry.Cache = new(miss), "MISS"
+	c.miss = new(miss)
+	var answer *cache.Answer
 	if settings.CacheTTL > 0 {
-		var answer *cache.Answer
-		if answer, c.miss.flight = c.awaitIdentical(cache.KeyOf(c.request.Body, jsondoc.Value{}, labels...)); permitted(answer) {
-			c.entry.Cache = "HIT"
-			return answer
-		}
+		answer, c.miss.flight = c.awaitIdentical(ctx, cache.KeyOf(c.request.Body, jsondoc.Value{}, labels...))
 	}
-	if settings.SemanticCache.Enabled && c.embedQuestion(labels) {
+	if permitted(answer) {
+		return true, c.replay(answer, "HIT")
+	}
+	if question := c.question(); question.Present() {
+		if err := c.admitFree(); err != nil { // before the embedding is paid for
+			return false, err
+		}
+		c.miss.scope, c.miss.question = cache.KeyOf(c.request.Body, question, labels...), c.embed(ctx, question)
 		if answer, similarity := c.Cache.Similar(c.miss.scope, c.miss.question, settings.SemanticCache.MinSimilarity()); permitted(answer) {
-			c.entry.Cache, c.entry.Similarity = "SEMANTIC_HIT", similarity
-			return answer
+			c.entry.Similarity = similarity
+			return true, c.replay(answer, "SEMANTIC_HIT")
 		}
 	}
-	c.w.Header()["X-Aig-Cache"] = []string{c.entry.Cache}
-	return nil
+	if ctx.Err() != nil {
+		return false, interruption(ctx)
+	}
+	c.entry.Cache, c.w.Header()["X-Aig-Cache"] = "MISS", []string{"MISS"}
+	return false, nil
 }
 
 // cacheLabels returns all but the body that decides what the answer is, and who may have it.
@@ -88,44 +94,49 @@ func (c *call) cacheLabels(targets []route.Target) []string {
 }
 
 // awaitIdentical waits for an identical call in flight, but a stream only until it owes a keep-alive.
-func (c *call) awaitIdentical(key cache.Key) (*cache.Answer, *cache.Flight) {
-	patience := c.gateway.Config.Timeout()
+func (c *call) awaitIdentical(ctx context.Context, key cache.Key) (*cache.Answer, *cache.Flight) {
 	if c.request.Stream {
-		patience = min(patience, c.gateway.Config.Keepalive())
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.gateway.Config.Keepalive())
+		defer cancel()
 	}
-	ctx, cancel := context.WithTimeout(c.r.Context(), patience)
-	defer cancel()
 	answer, flight, _ := c.Cache.Get(ctx, key) // with neither, the call goes on by itself
 	return answer, flight
 }
 
-// embedQuestion reports whether the semantic cache applies. If the embedding is refused or fails,
-// its own log entry says why, and the call goes on without.
-func (c *call) embedQuestion(labels []string) bool {
-	text := history.LastQuestion(c.path.endpoint.caller.Name(), c.request.Body)
-	if c.request.Stream || c.request.Operation != dialect.Generate || len(text.Text()) == 0 || len(text.Text()) > maxQuestionBytes {
-		return false
+// question returns the text that the semantic cache compares, if that applies to the call.
+func (c *call) question() jsondoc.Value {
+	if !c.gateway.Config.SemanticCache.Enabled || c.request.Stream || c.request.Operation != dialect.Generate {
+		return jsondoc.Value{}
 	}
-	ctx, cancel := context.WithTimeout(c.r.Context(), embeddingTimeout)
+	text := history.LastQuestion(c.path.endpoint.caller.Name(), c.request.Body)
+	if len(text.Text()) == 0 || len(text.Text()) > maxQuestionBytes {
+		return jsondoc.Value{}
+	}
+	return text
+}
+
+// embed leaves the vector out if the embedding is refused or fails. Its own log entry says why.
+func (c *call) embed(ctx context.Context, text jsondoc.Value) cache.Question {
+	ctx, cancel := context.WithTimeoutCause(ctx, embeddingTimeout, errTimeout)
 	defer cancel()
 	var w jsondoc.Writer
 	w.Object().Key("model").Str(c.gateway.Config.SemanticCache.EmbeddingModel).Key("input").Text(text.Text()).EndObject()
-	answer, err := c.sideCall(ctx, route.Candidate{}, postEndpoints["embeddings"], w.Buf)
-	if err != nil || json.Unmarshal(answer.Get("data").First().Get("embedding").Raw(), &c.miss.question.Vector) != nil {
-		c.miss.question.Vector = nil
-		return false
+	answer, _ := c.sideCall(ctx, route.Candidate{}, postEndpoints["embeddings"], w.Buf)
+	q := cache.Question{Text: text.Str()}
+	for number := range answer.Get("data").First().Get("embedding").Items() {
+		q.Vector = append(q.Vector, float32(number.Float()))
 	}
-	c.miss.question.Text, c.miss.scope = text.Str(), cache.KeyOf(c.request.Body, text, labels...)
-	return true
+	return q
 }
 
 // replay answers from the cache. That counts against rate limits, and costs nothing.
-func (c *call) replay(a *cache.Answer) error {
+func (c *call) replay(a *cache.Answer, kind string) error {
 	if err := c.admitFree(); err != nil {
 		return err
 	}
 	e, h := &c.entry, c.w.Header()
-	e.Provider, e.Model, e.CachedFrom, e.SavedUSD = a.Provider, a.Model, a.EntryID, a.Cost
+	e.Cache, e.Provider, e.Model, e.CachedFrom, e.SavedUSD = kind, a.Provider, a.Model, a.EntryID, a.Cost
 	h["X-Aig-Cache"], h["X-Aig-Provider"], h["X-Aig-Model"] = []string{e.Cache}, []string{a.Provider}, []string{a.Model}
 	if e.Similarity > 0 {
 		h["X-Aig-Similarity"] = []string{strconv.FormatFloat(e.Similarity, 'f', 4, 64)}
@@ -139,7 +150,8 @@ func (m *miss) record(events []byte) {
 	if m == nil || m.flight == nil || m.unfit {
 		return
 	}
-	if m.recording = append(m.recording, events...); len(m.recording) > cache.MaxAnswerBytes {
+	m.recording = append(m.recording, events...)
+	if len(m.recording) > cache.MaxAnswerBytes {
 		m.unfit, m.recording = true, nil
 	}
 }

@@ -21,7 +21,7 @@ func (a *attempt) checkContext() error {
 	}
 	t, window := a.target, a.price.ContextWindow
 	least := tokens.AtLeast(t.Key.KnownAs(t.Model), a.request.Body, window)
-	if least <= window || strings.Contains(strings.Join(a.r.Header["Anthropic-Beta"], ","), "context-") {
+	if least <= window || strings.Contains(strings.Join(a.r.Header["Anthropic-Beta"], ","), "context-1m") { // that flag widens the window
 		return nil
 	}
 	estimate := max(least, a.prompt.estimate)

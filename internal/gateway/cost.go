@@ -67,7 +67,8 @@ func (a *attempt) addCost(model *price.Model, usage *dialect.Usage) {
 		return
 	}
 	cost, cautious := model.Cost(usage, a.terms)
-	if u.CostUSD = new(u.Cost() + cost); model == a.price {
+	u.CostUSD = new(u.Cost() + cost)
+	if model == a.price {
 		u.PriceVersion = model.Version
 	}
 	u.CostCautious = u.CostCautious || cautious || model == a.gateway.FallbackPrice

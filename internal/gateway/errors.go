@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 const (
 	statusCallerLeft = 499
+	codeRateLimited  = "rate_limited"
 	codeOverBudget   = "quota_exceeded"
 )
 
@@ -41,7 +43,7 @@ func orNil(err *dialect.Error) error {
 }
 
 func limitError(r *meter.Refusal) *dialect.Error {
-	e := &dialect.Error{Status: http.StatusTooManyRequests, Code: "rate_limited", Message: r.Error(), RetryAfter: r.RetryAfter}
+	e := &dialect.Error{Status: http.StatusTooManyRequests, Code: codeRateLimited, Message: r.Error(), RetryAfter: r.RetryAfter}
 	if r.ForMoney() {
 		e.Code = codeOverBudget
 	}
@@ -58,16 +60,15 @@ func (c *call) unrecorded(cause error) error {
 
 // A providerError is a failed attempt, with no secret left in it.
 type providerError struct {
-	target      *route.Target
-	outcome     provider.Outcome
-	status      int // the provider's; 0 if it never answered
-	message     string
-	cause       string           // of a failed connection: for the log, not for the caller
-	source      *dialect.Failure // nil if the provider never answered
-	header      http.Header
-	verbatim    bool // its body is in the caller's dialect
-	final       bool // trying the same target again is futile
-	breakerOpen bool
+	target   *route.Target
+	outcome  provider.Outcome
+	status   int // the provider's; 0 if it never answered
+	message  string
+	cause    string           // of a failed connection: for the log, not for the caller
+	source   *dialect.Failure // nil if the provider never answered
+	header   http.Header
+	verbatim bool // its body is in the caller's dialect
+	final    bool // trying the same target again is futile
 }
 
 func (e *providerError) Error() string { return e.message }
@@ -97,15 +98,25 @@ func explain(t *route.Target, err error, header http.Header) *providerError {
 	return e
 }
 
+// blame says whose failure it was, for a call that runs no model.
+func blame(ctx context.Context, t *route.Target, err error) error {
+	if ctx.Err() != nil {
+		return interruption(ctx)
+	}
+	return explain(t, err, nil)
+}
+
 func breakerOpen(t *route.Target, wait time.Duration) *providerError {
 	return &providerError{
-		target: t, outcome: provider.Unavailable, breakerOpen: true,
+		target: t, outcome: provider.Unavailable,
 		message: "it has failed repeatedly, and the circuit breaker is open",
 		header:  http.Header{"Retry-After": {strconv.Itoa(int((wait + time.Second - 1) / time.Second))}},
 	}
 }
 
 func (e *providerError) isOutage() bool { return e.outcome == provider.Unavailable }
+
+func (e *providerError) tooLarge() bool { return e.status == http.StatusRequestEntityTooLarge }
 
 // worthRetrying is false for a provider that asks for a longer wait than a caller would put up with.
 func (e *providerError) worthRetrying() bool {
@@ -124,17 +135,17 @@ func (e *providerError) public() *dialect.Error {
 	case e.source == nil && e.status == http.StatusGatewayTimeout:
 		return errTimeout
 	case e.isOutage():
-		return refusal(http.StatusBadGateway, "provider_error", "%s failed: %s", provider.Find(e.target.Provider).Title, e.message)
-	case e.status == http.StatusRequestEntityTooLarge && e.outcome == provider.InvalidRequest:
+		return refusal(http.StatusBadGateway, "provider_error", "The provider %s (key %q) failed: %s", e.target.Provider, e.target.Alias, e.message)
+	case e.tooLarge() && e.outcome == provider.InvalidRequest:
 		return refusal(e.status, "request_too_large", "%s", e.message)
 	}
 	return &dialect.Error{Status: e.status, Code: string(e.outcome), Message: e.message, RetryAfter: e.retryAfter()}
 }
 
-// body returns the provider's own body where the caller can be given it, and otherwise nil.
-func (e *providerError) body() []byte {
+// bodyOr returns the provider's own body where the caller can be given it, and otherwise rendered.
+func (e *providerError) bodyOr(rendered []byte) []byte {
 	if e.verbatim && !e.isOutage() && json.Valid(e.source.Raw) {
 		return e.source.Raw
 	}
-	return nil
+	return rendered
 }

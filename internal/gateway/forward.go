@@ -15,35 +15,33 @@ import (
 	"github.com/weir-gateway/weir/internal/route"
 )
 
-// forward tries the targets in order until one answers. A target that policy, budget or its dialect
-// rules out is skipped; one that is down is tried again and then left for the next.
-func (c *call) forward(targets []route.Target) error {
-	ctx := c.r.Context()
-	if !c.request.Stream {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.gateway.Config.Timeout(), errTimeout)
-		defer cancel()
-	}
+// A step is what follows an attempt.
+type step int
+
+const (
+	stop  step = iota // the call ends, with an answer or this error
+	skip              // the target is ruled out, and was sent nothing
+	next              // the target failed with a *providerError
+	retry             // as next, but it is worth trying again first
+)
+
+// forward tries the targets in order until one answers.
+func (c *call) forward(ctx context.Context, targets []route.Target) error {
 	var skipped error
 	var failures []*providerError
 	for i := range targets {
-		err := c.tryTarget(ctx, &targets[i])
+		then, err := c.tryTarget(ctx, &targets[i])
 		if tooLong(err) && c.mayCompact() {
-			if compacted, compactErr := c.compact(ctx, &targets[i]); compactErr != nil {
-				return compactErr
-			} else if compacted {
-				err = c.tryTarget(ctx, &targets[i])
-			}
+			then, err = c.tryCompacted(ctx, &targets[i], then, err)
 		}
-		if skip, ok := errors.AsType[skipError](err); ok {
-			skipped = cmp.Or(skipped, skip.error)
-			continue
-		}
-		failure, ok := errors.AsType[*providerError](err)
-		if !ok || c.reply.open != nil || !c.movesOn(failure) {
+		switch failure, failed := errors.AsType[*providerError](err); {
+		case then == stop:
 			return err
+		case failed:
+			failures = append(failures, failure)
+		case skipped == nil || passesByItself(err) && !passesByItself(skipped):
+			skipped = err
 		}
-		failures = append(failures, failure)
 	}
 	if len(failures) == 0 {
 		return skipped
@@ -51,20 +49,54 @@ func (c *call) forward(targets []route.Target) error {
 	return spent(failures, len(targets))
 }
 
-// A skipError rules one target out before any byte goes to it.
-type skipError struct{ error }
+// passesByItself tells a refusal that waiting cures, which is the more useful one to report.
+func passesByItself(err error) bool {
+	e, ok := errors.AsType[*dialect.Error](err)
+	return ok && e.RetryAfter > 0
+}
 
-func (s skipError) Unwrap() error { return s.error }
+// tryTarget calls one target, again after an outage as often as the gateway says.
+func (c *call) tryTarget(ctx context.Context, t *route.Target) (step, error) {
+	if t.Refusal != nil {
+		return skip, t.Refusal
+	}
+	var last *providerError
+	for retries := 0; ; retries++ {
+		then, err := c.attempt(ctx, t)
+		switch {
+		case then == skip && last != nil: // the breaker or the budget allows no other try
+			return next, last
+		case then != retry || retries >= c.gateway.Config.Retries():
+			return min(then, next), err
+		}
+		last, _ = errors.AsType[*providerError](err)
+		select {
+		case <-time.After(max(backoff(retries), last.retryAfter())):
+		case <-ctx.Done():
+			return stop, interruption(ctx)
+		}
+	}
+}
 
-func (c *call) movesOn(f *providerError) bool {
-	return f.isOutage() || f.status == http.StatusRequestEntityTooLarge || slices.Contains(c.gateway.Config.FailoverOn, f.outcome)
+// after decides what follows an attempt that went out and ended with err, which may be nil.
+func (c *call) after(err error) step {
+	failure, ok := errors.AsType[*providerError](err)
+	switch {
+	case !ok || c.reply.open != nil:
+		return stop
+	case failure.worthRetrying():
+		return retry
+	case failure.isOutage(), failure.tooLarge(), slices.Contains(c.gateway.Config.FailoverOn, failure.outcome):
+		return next
+	}
+	return stop
 }
 
 // spent returns the error of a call whose targets have all been tried or skipped.
 func spent(failures []*providerError, targets int) error {
 	last := failures[len(failures)-1]
-	if targets == 1 || len(failures) == 1 && !last.isOutage() ||
-		!slices.ContainsFunc(failures, func(f *providerError) bool { return f.status != http.StatusRequestEntityTooLarge }) {
+	allTooLarge := !slices.ContainsFunc(failures, func(f *providerError) bool { return !f.tooLarge() })
+	if targets == 1 || allTooLarge || len(failures) == 1 && !last.isOutage() {
 		return last
 	}
 	reasons := make([]string, len(failures))
@@ -79,36 +111,9 @@ func spent(failures []*providerError, targets int) error {
 	return err
 }
 
-// tryTarget calls one target, again after an outage as often as the gateway says.
-func (c *call) tryTarget(ctx context.Context, t *route.Target) error {
-	if t.Refusal != nil {
-		return skipError{t.Refusal}
-	}
-	var last *providerError
-	for retry := 0; ; retry++ {
-		err := c.attempt(ctx, t)
-		if _, skipped := errors.AsType[skipError](err); skipped && last != nil {
-			return last // the budget has no room for another try
-		}
-		failure, ok := errors.AsType[*providerError](err)
-		if ok && failure.breakerOpen {
-			return cmp.Or(last, failure)
-		}
-		if !ok || c.reply.open != nil || retry >= c.gateway.Config.Retries() || !failure.worthRetrying() {
-			return err
-		}
-		last = failure
-		select {
-		case <-time.After(max(backoff(retry), failure.retryAfter())):
-		case <-ctx.Done():
-			return interruption(ctx)
-		}
-	}
-}
-
 // backoff doubles from a tenth of a second, with jitter so that callers do not return together.
-func backoff(retry int) time.Duration {
-	wait := min(100*time.Millisecond<<retry, 2*time.Second)
+func backoff(retries int) time.Duration {
+	wait := min(100*time.Millisecond<<retries, 2*time.Second)
 	return wait/2 + rand.N(wait)
 }
 
@@ -119,8 +124,6 @@ var ErrShutdown error = &dialect.Error{
 
 // interruption says why ctx has ended.
 func interruption(ctx context.Context) error {
-	if cause, ok := errors.AsType[*dialect.Error](context.Cause(ctx)); ok {
-		return cause
-	}
-	return errCallerLeft
+	cause, _ := errors.AsType[*dialect.Error](context.Cause(ctx))
+	return cmp.Or(cause, errCallerLeft)
 }

@@ -59,13 +59,15 @@ type call struct {
 	claim    meter.Claim
 
 	// Set in the content phase.
-	body     *buffer.Buffer
-	doc      *jsondoc.Doc
-	request  dialect.Request
-	prompt   promptSize
-	manyKeys bool  // it could go to more than one
-	miss     *miss // nil unless the answer is to be cached
-	ticket   *meter.Ticket
+	body        *buffer.Buffer
+	doc         *jsondoc.Doc
+	request     dialect.Request
+	prompt      promptSize
+	manyTargets bool
+	manyKeys    bool  // it could go to more than one
+	miss        *miss // nil unless the answer is to be cached
+	sideTokens  int64 // used by its side calls
+	ticket      *meter.Ticket
 
 	entry record.Call
 	reply reply
@@ -77,7 +79,8 @@ type reply struct {
 	contentType string // of a stream from the cache; otherwise JSON
 	last        []byte // the body, or the last events of a stream
 	transcript  []byte // of a stream, for the log
-	// open is the exchange whose stream has begun. The status is then beyond changing.
+	begun       bool   // a stream's 200 has gone out, if only for a keep-alive
+	// open is the exchange whose events have begun to go out. No other can take its place.
 	open    *dialect.Exchange
 	buffers []*buffer.Buffer // behind last and transcript
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -23,6 +24,7 @@ const (
 	mediaEstimate  = 1_500   // a typical image or page
 	unknownContext = 1 << 20 // assumed where a model's limits are not known
 	unknownCeiling = 128_000
+	usualOutput    = 256   // counted against limits on tokens while a call without an output limit runs
 	leastOutput    = 16    // the lowest limit that every provider accepts
 	crashOutput    = 4_096 // assumed to have been written for a call that a crash cut off
 )
@@ -52,10 +54,12 @@ func (a *attempt) demand(tight bool) price.Demand {
 	}
 	window := cmp.Or(a.price.ContextWindow, unknownContext)
 	instructed := len(r.Tools) > 0 || r.Features&(dialect.FeatureStructuredOutput|dialect.FeatureJSONMode) != 0
-	if d.Input = a.prompt.text + tokens.Overhead(model, instructed); tight && a.prompt.bounded {
+	d.Input = a.prompt.text + tokens.Overhead(model, instructed)
+	if tight && a.prompt.bounded {
 		d.Input = min(d.Input, tokens.AtMost(model, r.Body))
 	}
-	if d.Input += r.Media * imageBound; !a.prompt.bounded {
+	d.Input += r.Media * imageBound
+	if !a.prompt.bounded {
 		d.Input += window
 	}
 	if r.Operation == dialect.Generate { // for embeddings the window holds for each input, not for all
@@ -80,21 +84,55 @@ func (a *attempt) reserve() error {
 	case a.claim.Free, a.price == nil && !budgeted:
 		return a.admitFree()
 	case a.price == nil:
-		return skipError{a.unpriced()}
+		return a.unpriced()
 	}
-	demand := a.demand(false)
-	refused := a.hold(demand)
-	if refused != nil && refused.ForMoney() {
-		demand = a.demand(true)
-		refused = a.hold(demand)
-	}
-	switch {
-	case refused == nil:
+	refused := a.hold(a.demand(false))
+	if refused == nil {
 		return nil
-	case !refused.ForMoney():
+	} else if !refused.ForMoney() {
 		return limitError(refused)
 	}
-	return a.overBudget(refused, demand)
+
+	demand := a.demand(true)
+	if refused = a.hold(demand); refused == nil {
+		return nil
+	}
+	fits := a.fittingOutput(refused, demand)
+	if lowered, err := a.lowerOutput(fits); err != nil {
+		return err
+	} else if lowered {
+		return a.reserve()
+	}
+	err := limitError(refused)
+	if fits > 0 {
+		err.Message += fmt.Sprintf(" An output limit (max_tokens) of %d would fit.", fits)
+		err.Fields = map[string]any{"max_output_tokens": fits}
+	}
+	return err
+}
+
+// fittingOutput returns the output limit at which a call that is too costly would be admitted, or 0.
+func (a *attempt) fittingOutput(refused *meter.Refusal, demand price.Demand) int64 {
+	if refused.Obstacle != meter.TooCostly || a.request.Operation != dialect.Generate {
+		return 0
+	}
+	demand.Input += int64(len(`,"generationConfig":{"maxOutputTokens":1000000}`)) // what saying so may add
+	return a.price.OutputWithin(refused.Left-a.costBefore, demand, a.terms) / a.request.Choices
+}
+
+// lowerOutput prepares the attempt anew with a lower output limit, if the gateway says so.
+func (a *attempt) lowerOutput(limit int64) (lowered bool, err error) {
+	var patch jsondoc.Patch
+	if !a.gateway.Config.LowerOutputLimit || limit < leastOutput || limit >= a.outputLimit() ||
+		!history.LimitOutput(a.path.endpoint.caller.Name(), &patch, a.request.Body, limit) {
+		return false, nil
+	}
+	a.miss.spoil()
+	a.entry.LoweredLimit, a.w.Header()["X-Aig-Output-Limit"] = limit, []string{strconv.FormatInt(limit, 10)}
+	if err := a.rewrite(&patch); err != nil {
+		return false, err
+	}
+	return true, a.prepare()
 }
 
 // hold takes the demand's price from the caller's budgets and, for an unverified key, from its cap.
@@ -118,7 +156,10 @@ func (c *call) admit(hold price.USD) (refused *meter.Refusal) {
 		return c.ticket.Hold(hold)
 	}
 	if !c.claim.Free {
-		c.claim.Hold, c.claim.Tokens = hold, c.prompt.estimate+min(c.request.MaxOutput, unknownContext)
+		c.claim.Hold, c.claim.Tokens = hold, c.prompt.estimate+min(c.request.MaxOutput, unknownContext)*min(c.request.Choices, 128)
+		if c.request.MaxOutput == 0 && c.request.Operation == dialect.Generate {
+			c.claim.Guessed = usualOutput
+		}
 	}
 	var allowance meter.Allowance
 	c.ticket, allowance, refused = c.Ledger.Admit(c.claim)
@@ -134,36 +175,17 @@ func (c *call) admitFree() error {
 	return nil
 }
 
+// countRefused counts a request that was refused for its content against the limits on requests, or
+// one token could fill the log without end. A refusal by a limit or a budget uses up nothing.
+func (c *call) countRefused(err error) {
+	if e, ok := errors.AsType[*dialect.Error](err); ok && c.ticket == nil && e.Status != http.StatusTooManyRequests {
+		c.claim.Free = true
+		_ = c.admitFree() // it has its answer either way
+	}
+}
+
 func (a *attempt) unpriced() *dialect.Error {
 	return refusal(http.StatusBadRequest, "model_unpriced",
 		"A budget applies to this call, and the %s model %q has no price. Add {provider: %[1]s, model: %[2]s, input: …, output: …} to prices, "+
 			"in USD per million tokens, or name a model that has one in the credential's price_as.", a.target.Provider, a.target.Model)
-}
-
-// overBudget names the output limit that would fit, if any would, or sets it if the gateway says so.
-func (a *attempt) overBudget(refused *meter.Refusal, demand price.Demand) error {
-	err := limitError(refused)
-	if refused.Obstacle != meter.TooCostly || a.request.Operation != dialect.Generate {
-		return skipError{err}
-	}
-	demand.Input += int64(len(`,"generationConfig":{"maxOutputTokens":1000000}`)) // what saying so may add
-	fits := a.price.OutputWithin(refused.Left-a.costBefore, demand, a.terms) / a.request.Choices
-	if fits <= 0 {
-		return skipError{err}
-	}
-	var patch jsondoc.Patch
-	if a.gateway.Config.LowerOutputLimit && leastOutput <= fits && fits < a.outputLimit() && history.LimitOutput(a.path.endpoint.caller.Name(), &patch, a.request.Body, fits) {
-		a.miss.spoil()
-		a.entry.LoweredLimit, a.w.Header()["X-Aig-Output-Limit"] = fits, []string{strconv.FormatInt(fits, 10)}
-		if err := a.rewrite(&patch); err != nil {
-			return err
-		}
-		if err := a.prepare(); err != nil {
-			return skipError{err}
-		}
-		return a.reserve()
-	}
-	err.Message += fmt.Sprintf(" An output limit (max_tokens) of %d would fit.", fits)
-	err.Fields = map[string]any{"max_output_tokens": fits}
-	return skipError{err}
 }

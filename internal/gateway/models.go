@@ -43,7 +43,7 @@ func (c *call) listModels() error {
 	if _, ours := err.(*dialect.Error); err == nil || ours { //nolint:errorlint // ours are not wrapped
 		return err
 	}
-	return explain(target, err, nil)
+	return blame(ctx, target, err)
 }
 
 func (c *call) showProviderModels(ctx context.Context, key *credential.Key) error {

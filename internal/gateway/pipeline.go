@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"runtime/debug"
@@ -14,23 +16,26 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := newCall(w, r, parsePath(r))
 	c.Gateway = g
 	defer c.release()
-	if err := c.serve(); err != nil {
+	err := safely(c.access)
+	if err == nil {
+		err = safely(c.content)
+		c.countRefused(err)
+	}
+	if err != nil {
 		c.fail(err)
 	}
 	c.record()
 	c.send()
 }
 
-func (c *call) serve() (err error) {
-	defer func() { // so that even a call that panics is settled and recorded
+// safely turns a panic into an error, so that even such a call is settled and recorded.
+func safely(phase func() error) (err error) {
+	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	if err := c.access(); err != nil {
-		return err
-	}
-	return c.content()
+	return phase()
 }
 
 // access runs before the body is read, so that a refusal costs little.
@@ -42,13 +47,8 @@ func (c *call) access() error {
 		return err
 	}
 	c.openEntry()
-	if err := c.authorize(); err != nil {
-		return err
-	}
-	if err := c.path.check(); err != nil {
-		return err
-	}
-	return c.checkLimits()
+	overLimit := c.checkLimits() // first, so that every refusal shows the allowance
+	return cmp.Or(c.authorize(), c.path.check(), overLimit)
 }
 
 // content reads the request, decides where it may go, and obtains the answer. Of a stream it sends
@@ -72,10 +72,16 @@ func (c *call) answer() error {
 	if err != nil {
 		return err
 	}
-	if cached := c.lookUpCache(targets); cached != nil {
-		return c.replay(cached)
+	ctx := c.r.Context()
+	if !c.request.Stream { // a stream's timeout is for its silence
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, c.gateway.Config.Timeout(), errTimeout)
+		defer cancel()
 	}
-	return c.forward(targets)
+	if answered, err := c.tryCache(ctx, targets); answered || err != nil {
+		return err
+	}
+	return c.forward(ctx, targets)
 }
 
 // record settles the call and journals its outcome, before the last byte goes back.
@@ -85,7 +91,7 @@ func (c *call) record() {
 		return
 	}
 	e := &c.entry
-	e.BudgetWarnings = c.ticket.Settle(e.Cost(), e.InputTokens+e.CacheReadTokens+e.CacheWriteTokens+e.OutputTokens)
+	e.BudgetWarnings = c.ticket.Settle(e.Cost(), e.Tokens()+c.sideTokens)
 	for _, w := range e.BudgetWarnings {
 		c.Log.Warn("a budget is running out", "account", w.Account, "percent", w.Percent, "tenant", c.gateway.Tenant.Slug, "request", e.ID)
 	}

@@ -29,65 +29,73 @@ func (c *call) showProvider(t *route.Target, from http.Header) {
 		h["X-Aig-Sandbox"] = []string{"true"}
 	}
 	for name, values := range from {
-		if relayed(name) {
+		if relayed(name, t.Key.Shared) {
 			h[name] = values
 		}
 	}
 }
 
-func relayed(header string) bool {
+// relayed keeps the state of the operator's own limits from tenants.
+func relayed(header string, operators bool) bool {
 	switch header {
 	case "Retry-After", "Retry-After-Ms", "X-Should-Retry", "Openai-Model", "X-Reasoning-Included", "X-Codex-Turn-State":
 		return true
 	case "X-Ratelimit-Limit", "X-Ratelimit-Remaining": // these describe Weir's own limits
 		return false
 	}
-	return strings.HasPrefix(header, "X-Ratelimit-") || strings.HasPrefix(header, "Anthropic-Ratelimit-")
+	return !operators && (strings.HasPrefix(header, "X-Ratelimit-") || strings.HasPrefix(header, "Anthropic-Ratelimit-"))
 }
 
-// fail makes err the reply: a body in the caller's dialect, or the last event of an open stream.
-// It is the one place where errors are rendered.
-func (c *call) fail(err error) {
-	e, ok := errors.AsType[*dialect.Error](err)
-	failure, fromProvider := errors.AsType[*providerError](err)
-	switch {
-	case fromProvider:
-		e = failure.public()
-	case !ok:
-		c.Log.Error("internal error", "request", c.entry.ID, "error", err)
-		e = refusal(http.StatusInternalServerError, "internal_error", "Something went wrong inside the gateway. Its operator can find the cause under the request id %s.", c.entry.ID)
+// public returns what the caller is told of err. An unexpected cause goes to the server's log only.
+func (c *call) public(err error) *dialect.Error {
+	if failure, ok := errors.AsType[*providerError](err); ok {
+		return failure.public()
 	}
-	r := &c.reply
-	r.status, c.entry.ErrorCode = e.Status, e.Code
-	if r.open != nil {
-		if r.open.Answer.Done {
-			r.last = nil // they would tell of success
-		}
-		r.last = r.open.Fail(r.last, e)
-		return
+	if own, ok := errors.AsType[*dialect.Error](err); ok {
+		return own
 	}
+	c.Log.Error("internal error", "request", c.entry.ID, "error", err)
+	return refusal(http.StatusInternalServerError, "internal_error", "Something went wrong inside the gateway. Its operator can find the cause under the request id %s.", c.entry.ID)
+}
 
+// fail makes err the reply: a body in the caller's dialect, or the last event of a stream. It is the
+// one place where errors are rendered.
+func (c *call) fail(err error) {
+	e := c.public(err)
+	r, caller := &c.reply, c.path.endpoint.caller
+	r.status, r.contentType, c.entry.ErrorCode = e.Status, "", e.Code
+	switch {
+	case r.open != nil && r.open.Answer.Done: // its last events would tell of success
+		r.last = r.open.Fail(nil, e)
+	case r.open != nil:
+		r.last = r.open.Fail(r.last, e)
+	case r.begun:
+		r.last = caller.NewRenderer(&c.request, new(dialect.Answer)).Fail(nil, e)
+	default:
+		c.showError(e)
+		r.last = caller.AppendError(nil, e)
+		if failure, ok := errors.AsType[*providerError](err); ok {
+			c.showProvider(failure.target, failure.header)
+			r.last = failure.bodyOr(r.last)
+		}
+	}
+}
+
+func (c *call) showError(e *dialect.Error) {
 	h := c.w.Header()
 	h["X-Aig-Error"] = []string{e.Code}
 	if e.RetryAfter > 0 {
 		h["Retry-After"] = []string{strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds())))}
 	}
-	if e.Code == codeOverBudget && (e.RetryAfter == 0 || e.RetryAfter > time.Minute) {
-		h["X-Should-Retry"] = []string{"false"} // or the SDKs treat a spent budget as a brief throttle
-	}
-	if r.last, r.contentType = nil, ""; fromProvider {
-		c.showProvider(failure.target, failure.header)
-		r.last = failure.body()
-	}
-	if r.last == nil {
-		r.last = c.path.endpoint.caller.AppendError(nil, e)
+	if e.Code == codeOverBudget && e.RetryAfter > time.Minute || e.Code == codeRateLimited && e.RetryAfter == 0 {
+		h["X-Should-Retry"] = []string{"false"} // or the SDKs treat it as a brief throttle
 	}
 }
 
 // send writes what is left of the answer.
 func (c *call) send() {
 	r := &c.reply
-	if r.open == nil {
+	if !r.begun {
 		h := c.w.Header()
 		h["Content-Type"], h["Content-Length"] = jsonType, []string{strconv.Itoa(len(r.last))}
 		if r.contentType != "" {
@@ -98,9 +106,13 @@ func (c *call) send() {
 	_ = c.write(r.last) // the call is recorded, and nobody is left to tell
 }
 
-// write gives a long body time in proportion.
+// write gives a long body time in proportion. HTTP/2 enforces a deadline even while idle, so this one
+// outlasts the wait for the next keep-alive.
 func (c *call) write(b []byte) error {
 	patience := writePatience + time.Duration(len(b))*time.Second/minReadRate
+	if c.reply.begun {
+		patience += 2 * c.gateway.Config.Keepalive()
+	}
 	_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
 	_, err := c.w.Write(b)
 	return err

@@ -109,5 +109,6 @@ func (c *call) rewrite(patch *jsondoc.Patch) error {
 	body.B = patch.Append(body.B, c.request.Body)
 	c.releaseRequest()
 	c.body = body
+	c.entry.RequestChanged()
 	return c.inspect()
 }

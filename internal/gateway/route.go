@@ -18,7 +18,7 @@ func (c *call) route() ([]route.Target, error) {
 	if refused != nil {
 		return nil, refused
 	}
-	c.entry.RuleID = plan.RuleID
+	c.entry.RuleID, c.manyTargets = plan.RuleID, len(plan.Targets) > 1
 	references := slices.DeleteFunc(c.request.References, c.gateway.Config.Shares)
 	if len(references) == 0 {
 		return plan.Targets, c.followReasoning(plan.Targets)

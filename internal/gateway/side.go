@@ -14,7 +14,7 @@ import (
 
 // sideCall makes a call of Weir's own on behalf of c, such as an embedding for the cache. It passes
 // the same policy, budget and log as any other. It skips the steps that make side calls, the rules,
-// which are written for callers' requests, and the rate limits, which c counts against already.
+// which are written for callers' requests, and the rate limits, so c must have been admitted.
 //
 // to names the provider and key, or only the model as on the compat path.
 func (c *call) sideCall(ctx context.Context, to route.Candidate, e *endpoint, body []byte) (jsondoc.Value, error) {
@@ -29,14 +29,17 @@ func (c *call) sideCall(ctx context.Context, to route.Candidate, e *endpoint, bo
 	s.entry.ParentID, s.entry.Level, s.entry.Details, s.claim.Unlimited = c.entry.ID, c.entry.Level, c.entry.Details, true
 
 	s.body = &buffer.Buffer{B: body}
-	err := s.inspect()
+	err := safely(s.inspect)
 	if err == nil {
-		err = s.answer()
+		err = safely(s.answer)
 	}
 	if err != nil {
+		err = s.public(err) // not the provider's body, which is in the dialect of s
 		s.fail(err)
 	}
-	if s.record(); s.reply.status != http.StatusOK {
+	s.record()
+	c.sideTokens += s.entry.Tokens()
+	if s.reply.status != http.StatusOK {
 		return jsondoc.Value{}, cmp.Or[error](err, errUnrecorded)
 	}
 	return jsondoc.Parse(bytes.Clone(s.reply.last))

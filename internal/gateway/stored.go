@@ -12,7 +12,7 @@ import (
 
 // storedMethods lists what can be asked of a response that the provider keeps: the path below its
 // id, and the methods on it.
-var storedMethods = map[string]string{"": "GET or DELETE", "input_items": "GET", "cancel": "POST"}
+var storedMethods = map[string]string{"": "GET or DELETE", "input_items": "GET"}
 
 // storedResponse reads or deletes a stored response, for its owner and with the key that made it.
 func (c *call) storedResponse() error {
@@ -49,17 +49,18 @@ func (c *call) storedResponse() error {
 	defer cancel()
 	resp, err := key.Account.Send(ctx, c.r.Method, "", &dialect.Outbound{Path: strings.TrimSuffix(path+"?"+query.Encode(), "?")})
 	if err != nil {
-		return explain(target, err, nil)
+		return blame(ctx, target, err)
 	}
 	defer resp.Body.Close()
-	if c.entry.Attempts[0].Status = resp.StatusCode; resp.StatusCode != http.StatusOK {
+	c.entry.Attempts[0].Status = resp.StatusCode
+	if resp.StatusCode != http.StatusOK {
 		failure := explain(target, key.Account.ReadFailure(resp), resp.Header)
 		failure.verbatim = true
 		return failure
 	}
 	body := c.borrow(expected(resp.ContentLength))
 	if err := readAll(body, resp.Body, c.gateway.Config.ResponseLimit(), nil); err != nil {
-		return explain(target, err, nil)
+		return blame(ctx, target, err)
 	}
 	c.showProvider(target, resp.Header)
 	c.reply.status, c.reply.last = http.StatusOK, body.B

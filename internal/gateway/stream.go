@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weir-gateway/weir/internal/buffer"
+	"github.com/weir-gateway/weir/internal/dialect"
 )
 
 const (
@@ -24,7 +25,7 @@ var errSilence = errors.New("the stream was silent for longer than timeout_ms")
 var chunks = sync.Pool{New: func() any { return new([4 << 10]byte) }}
 
 // A relay carries one attempt's stream to the caller. It holds the opening events back until content
-// arrives or a keep-alive is due: until then the attempt can fail unseen and another take its place.
+// arrives: until then the attempt can fail unseen and another take its place.
 type relay struct {
 	*attempt
 	cancel context.CancelCauseFunc
@@ -43,7 +44,7 @@ func (a *attempt) stream(ctx context.Context) error {
 	defer cancel(nil)
 	r := &relay{attempt: a, cancel: cancel, lastWrite: a.started}
 	r.mu.Lock()
-	r.keepalive = time.AfterFunc(a.gateway.Config.Keepalive(), r.keepAlive)
+	r.keepalive = time.AfterFunc(a.gateway.Config.Keepalive(), r.onTimer)
 	r.mu.Unlock()
 	defer r.stop()
 	return r.end(r.pump(ctx))
@@ -82,7 +83,7 @@ func (r *relay) pump(ctx context.Context) error {
 		case done || errors.Is(readErr, io.EOF):
 			return nil
 		default:
-			r.worked = r.worked || ctx.Err() != nil
+			r.worked = true // it had accepted the call
 			return readErr
 		}
 	}
@@ -100,10 +101,10 @@ func (r *relay) feed(piece []byte, header http.Header, more bool) (err error) {
 	if r.entry.FirstMS == 0 && answer.HasContent() {
 		r.entry.FirstMS = max(1, time.Since(r.start).Milliseconds())
 		r.pass.Answered()
-		r.open()
+		r.commit()
 	}
 	if len(out.B) > maxHeld {
-		r.open()
+		r.commit()
 	}
 	if err != nil || r.reply.open == nil || answer.Done || !more {
 		return err
@@ -120,13 +121,17 @@ func (r *relay) pending() *buffer.Buffer {
 	return r.out
 }
 
-// open commits the caller to this attempt.
-func (r *relay) open() {
-	if r.reply.open != nil {
-		return
+// commit ties the caller to this attempt.
+func (r *relay) commit() {
+	if !r.reply.begun {
+		r.showProvider(r.target, r.upstream)
+		r.begin()
 	}
 	r.reply.open = r.exchange
-	r.showProvider(r.target, r.upstream)
+}
+
+func (r *relay) begin() {
+	r.reply.begun = true
 	h := r.w.Header()
 	h["Content-Type"], h["Cache-Control"] = []string{r.exchange.ContentType()}, []string{"no-cache"}
 	h["X-Accel-Buffering"] = []string{"no"} // asks an nginx in front not to gather events
@@ -136,35 +141,56 @@ func (r *relay) open() {
 func (r *relay) flush() error {
 	out := r.out
 	defer out.Release()
-	if r.out = nil; len(out.B) == 0 {
+	r.out = nil
+	r.miss.record(out.B)
+	return r.push(out.B)
+}
+
+func (r *relay) push(events []byte) error {
+	if len(events) == 0 {
 		return nil
 	}
 	r.lastWrite = time.Now()
-	r.miss.record(out.B)
-	if r.write(out.B) != nil || http.NewResponseController(r.w).Flush() != nil {
+	if r.write(events) != nil || http.NewResponseController(r.w).Flush() != nil {
 		r.cancel(errCallerLeft)
 		return errCallerLeft
 	}
 	return nil
 }
 
-func (r *relay) keepAlive() {
+// onTimer runs on the timer's own goroutine.
+func (r *relay) onTimer() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ended || r.exchange.Answer.Done {
 		return
 	}
 	interval := r.gateway.Config.Keepalive()
-	if quiet := time.Since(r.lastWrite); quiet < interval {
-		r.keepalive.Reset(interval - quiet)
-		return
+	if time.Since(r.lastWrite) >= interval {
+		if err := safely(r.keepAlive); err != nil {
+			r.cancel(err)
+			return
+		}
 	}
-	r.open()
-	out := r.pending()
-	out.B = r.exchange.KeepAlive(out.B)
-	if r.flush() == nil {
-		r.keepalive.Reset(interval)
+	r.keepalive.Reset(interval - time.Since(r.lastWrite))
+}
+
+// keepAlive leaves the opening events held, and the way open for another attempt, except in the
+// Responses dialect, where a keep-alive must follow them.
+func (r *relay) keepAlive() error {
+	if r.reply.open != nil || r.path.endpoint.caller.Name() == dialect.Responses {
+		r.commit()
+		out := r.pending()
+		out.B = r.exchange.KeepAlive(out.B)
+		return r.flush()
 	}
+	if !r.reply.begun {
+		if !r.manyTargets { // or it is too early to say who answers
+			r.showProvider(r.target, r.upstream)
+		}
+		r.begin()
+	}
+	return r.push(r.exchange.KeepAlive(nil))
 }
 
 // stop ends the keep-alives. From then on the request's goroutine is alone again.
@@ -182,7 +208,7 @@ func (r *relay) end(err error) error {
 	if err == nil {
 		if out.B, err = r.exchange.End(out.B); err == nil {
 			r.keepNotes(r.signatureNote(func() []byte { return r.exchange.Transcript(nil) })...)
-			r.open()
+			r.commit()
 		}
 	}
 	if r.reply.open == nil {

@@ -15,6 +15,7 @@ type Claim struct {
 	Day       Day       // of At
 	Hold      price.USD // an upper bound of the cost
 	Tokens    int64     // an estimate, corrected when the call is settled
+	Guessed   int64     // further tokens that are taken until then, but need not fit
 	Free      bool      // costs nothing whatever the budget, like a model list
 	Unlimited bool      // outside the rate limits, as part of a call that is within them
 }
@@ -124,14 +125,16 @@ func (l *Ledger) Admit(c Claim) (*Ticket, Allowance, *Refusal) {
 	}
 	for _, a := range c.Accounts {
 		s := l.state(a.ID)
-		if s.held += c.Hold; c.Unlimited {
+		s.held += c.Hold
+		if c.Unlimited {
 			continue
 		}
-		if s.inFlight++; a.Rate != nil {
+		s.inFlight++
+		if a.Rate != nil {
 			s.requests.advance(c.At, a.Rate.window())
 			s.tokens.advance(c.At, a.Rate.window())
 			s.requests.current++
-			s.tokens.current += c.Tokens
+			s.tokens.current += c.Tokens + c.Guessed
 		}
 	}
 	return &Ticket{ledger: l, claim: c}, l.allowance(&c), nil
@@ -212,8 +215,9 @@ func (t *Ticket) Settle(cost price.USD, tokens int64) (crossed []Warning) {
 		if c.Unlimited {
 			continue
 		}
-		if s.inFlight--; a.Rate != nil {
-			s.tokens.correct(c.At, a.Rate.window(), tokens-c.Tokens)
+		s.inFlight--
+		if a.Rate != nil {
+			s.tokens.correct(c.At, a.Rate.window(), tokens-c.Tokens-c.Guessed)
 		}
 	}
 	return crossed

@@ -77,7 +77,9 @@ func TestARefusalConsumesNoOtherAllowance(t *testing.T) {
 	}
 	first.Settle(0, 0)
 	first.Settle(0, 0) // must not free a second slot
-	l.Admit(claim(noon, 0, wide, narrow))
+	if _, _, refusal := l.Admit(claim(noon, 0, wide, narrow)); refusal != nil {
+		t.Fatal(refusal)
+	}
 	if _, allowance, refusal := l.Admit(claim(noon, 0, wide, narrow)); refusal == nil || allowance.Remaining != 1 {
 		t.Errorf("%+v, %v", allowance, refusal)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/weir-gateway/weir/internal/price"
 )
 
-// Obstacle is why a call was not admitted. The later ones last longer.
+// Obstacle is why a call was not admitted. Those up to Tokens pass by themselves.
 type Obstacle int
 
 // The obstacles.
@@ -43,7 +43,7 @@ func (r *Refusal) Error() string {
 	case Tokens:
 		return fmt.Sprintf("The %s's limit of %d tokens in %s is reached.", a.Kind, *a.Rate.Tokens, a.Rate.window())
 	case TooManyTokens:
-		return fmt.Sprintf("This call's input and output limit come to more than the %s's limit of %d tokens in %s.", a.Kind, *a.Rate.Tokens, a.Rate.window())
+		return fmt.Sprintf("This call's input and output limit come to more than the %s's limit of %d tokens in %s. Lower max_tokens or shorten the prompt.", a.Kind, *a.Rate.Tokens, a.Rate.window())
 	case OthersHolds:
 		return fmt.Sprintf("Calls in flight hold the rest of the %s's budget. Retry shortly.", a.Kind)
 	case TooCostly:
@@ -57,7 +57,12 @@ func (r *Refusal) or(other *Refusal) *Refusal {
 	if r == nil || other == nil {
 		return cmp.Or(r, other)
 	}
-	if cmp.Or(cmp.Compare(other.Obstacle, r.Obstacle), cmp.Compare(r.Left, other.Left), cmp.Compare(other.RetryAfter, r.RetryAfter)) > 0 {
+	// Among those that pass by themselves, only the wait counts.
+	lasting := cmp.Compare(max(other.Obstacle, Tokens), max(r.Obstacle, Tokens))
+	if lasting == 0 && r.Obstacle >= TooCostly {
+		lasting = cmp.Compare(r.Left, other.Left)
+	}
+	if cmp.Or(lasting, cmp.Compare(other.RetryAfter, r.RetryAfter)) > 0 {
 		return other
 	}
 	return r
@@ -65,28 +70,29 @@ func (r *Refusal) or(other *Refusal) *Refusal {
 
 const shortly = time.Second
 
-func (s *state) rateRefusal(a *Account, c *Claim) *Refusal {
+func (s *state) rateRefusal(a *Account, c *Claim) (worst *Refusal) {
 	rate := a.Rate
 	if rate == nil || c.Unlimited {
 		return nil
+	}
+	refuse := func(obstacle Obstacle, wait time.Duration) {
+		if wait > 0 {
+			worst = worst.or(&Refusal{Obstacle: obstacle, Account: a, RetryAfter: wait})
+		}
 	}
 	if rate.Tokens != nil && !c.Free {
 		if c.Tokens > *rate.Tokens {
 			return &Refusal{Obstacle: TooManyTokens, Account: a}
 		}
-		if wait := s.tokens.wait(c.At, rate.window(), max(c.Tokens, 1), *rate.Tokens); wait > 0 {
-			return &Refusal{Obstacle: Tokens, Account: a, RetryAfter: wait}
-		}
+		refuse(Tokens, s.tokens.wait(c.At, rate.window(), max(c.Tokens, 1), *rate.Tokens))
 	}
 	if rate.Requests != nil {
-		if wait := s.requests.wait(c.At, rate.window(), 1, *rate.Requests); wait > 0 {
-			return &Refusal{Obstacle: Requests, Account: a, RetryAfter: wait}
-		}
+		refuse(Requests, s.requests.wait(c.At, rate.window(), 1, *rate.Requests))
 	}
 	if rate.Concurrent != nil && s.inFlight >= *rate.Concurrent {
-		return &Refusal{Obstacle: Concurrency, Account: a, RetryAfter: shortly}
+		refuse(Concurrency, shortly)
 	}
-	return nil
+	return worst
 }
 
 // budgetRefusal judges a hold of need, of which the call has own already.
@@ -102,7 +108,8 @@ func (s *state) budgetRefusal(a *Account, c *Claim, need, own price.USD) *Refusa
 	if left > 0 && need <= left {
 		return r
 	}
-	if r.Obstacle, r.RetryAfter = TooCostly, 0; left == 0 {
+	r.Obstacle, r.RetryAfter = TooCostly, 24*time.Hour // for a budget that only an administrator renews
+	if left == 0 {
 		r.Obstacle = Spent
 	}
 	if end := a.Period().End(c.At); !end.IsZero() {

@@ -64,7 +64,7 @@ func (b *batch) insertSingly(ctx context.Context, calls []*frame) error {
 		if store.IsRefusal(err) {
 			name := filepath.Join(b.dir, call[0].id+".refused")
 			b.log.Error("the database refused a log entry; its cost is booked and the entry kept in a file", "file", name, "error", err)
-			err = os.WriteFile(name, call[0].appendWhole(nil), 0o600)
+			err = os.WriteFile(name, call[0].marshal(), 0o600)
 		}
 		if err != nil {
 			return err

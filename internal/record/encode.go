@@ -23,7 +23,7 @@ func (e *Entry) appendJSON(dst []byte) []byte {
 	w.Key("endpoint").Str(e.Endpoint).Key("stream").Bool(e.Stream)
 	w.text("requested_model", e.RequestedModel).text("rule_id", e.RuleID)
 	w.Key("provider").Str(e.Provider).Key("model").Str(e.Model).Key("status").Int(int64(e.Status)).Key("error_code").Str(e.ErrorCode)
-	e.Usage.write(&w)
+	e.writeUsage(&w)
 	list(&w, "budget_warnings", e.BudgetWarnings)
 	w.Key("attempts").Array()
 	for i := range e.Attempts {
@@ -42,7 +42,7 @@ func (e *Entry) appendJSON(dst []byte) []byte {
 	return valid(w.EndObject().EndObject().Buf, len(dst))
 }
 
-func (u *Usage) write(w *encoder) {
+func (u *Usage) writeUsage(w *encoder) {
 	w.Key("input_tokens").Int(u.InputTokens).Key("output_tokens").Int(u.OutputTokens)
 	w.Key("cache_read_tokens").Int(u.CacheReadTokens).Key("cache_write_tokens").Int(u.CacheWriteTokens)
 	w.count("reasoning_tokens", u.ReasoningTokens).count("web_searches", u.WebSearches).Key("usage_estimated").Bool(u.UsageEstimated)
@@ -104,11 +104,10 @@ func (w *encoder) flag(key string, set bool) *encoder {
 	return w
 }
 
-func (w *encoder) amount(key string, usd price.USD) *encoder {
+func (w *encoder) amount(key string, usd price.USD) {
 	if usd != 0 {
 		w.Key(key).Raw(usd.Append(make([]byte, 0, 24)))
 	}
-	return w
 }
 
 func (w *encoder) digest(key string, h *seal.Hash) *encoder {

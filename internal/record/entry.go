@@ -75,6 +75,11 @@ type SideCall struct {
 	OutputTokens int64  `json:"output_tokens"`
 }
 
+// Tokens returns what the call counts against limits on tokens.
+func (u *Usage) Tokens() int64 {
+	return u.InputTokens + u.CacheReadTokens + u.CacheWriteTokens + u.OutputTokens
+}
+
 // Cost returns what the call counts against budgets.
 func (u *Usage) Cost() price.USD {
 	if u.CostUSD == nil {
@@ -129,8 +134,14 @@ type Call struct {
 	Day     meter.Day // that the cost is booked on
 	Level   Level
 
-	first journal.Position // of the frame that holds the request; zero before there is one
+	first   journal.Position // of the frame that holds the request; zero before there is one
+	changed bool             // the request is no longer the one in that frame
 }
+
+// RequestChanged has the next announcement's request replace the one announced before.
+func (c *Call) RequestChanged() { c.changed = true }
+
+func (c *Call) needsRequest(final bool) bool { return c.first == 0 || c.changed && !final }
 
 // sandbox returns the unverified credential that the call last went to, or "".
 func (c *Call) sandbox() string {

@@ -63,8 +63,8 @@ func (f *frame) appendHead(dst []byte) []byte {
 	return dst
 }
 
-func (f *frame) appendWhole(dst []byte) []byte {
-	dst = f.appendHead(dst)
+func (f *frame) marshal() []byte {
+	dst := f.appendHead(nil)
 	for _, part := range [...][]byte{f.details, f.request, f.response} {
 		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(part))), part...)
 	}

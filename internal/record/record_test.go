@@ -95,13 +95,17 @@ func (f *fixture) audit(tenant string) (entries int64, spent price.USD) {
 func TestEveryCallIsLoggedOnceWhereverTheProcessDies(t *testing.T) {
 	onEachEngine(t, func(f *fixture) {
 		long, cut, moved := f.begin("a", `"long"`), f.begin("a", `"cut"`), f.begin("a", `"moved"`)
+		shortened := f.begin("b", `"too long"`)
 		for i := range 70 {
 			f.end(f.begin("ab"[i%2:][:1], `"short"`), `"ok"`)
 		}
 		check(f.flush(f.Context()))
-		f.end(long, `"done"`)
 		moved.Provider = "fallback"
 		check(f.Announce(moved, []byte(`"moved"`)))
+		check(f.flush(f.Context()))
+		shortened.RequestChanged()
+		check(f.Announce(shortened, []byte(`"short"`)))
+		f.end(long, `"done"`)
 		f.crash()
 		f.crash()
 
@@ -113,6 +117,12 @@ func TestEveryCallIsLoggedOnceWhereverTheProcessDies(t *testing.T) {
 		}
 		if e := f.get(moved); e.Provider != "fallback" || string(e.Request) != `"moved"` {
 			f.Errorf("interrupted in its second attempt: %+v", e)
+		}
+		if e := f.get(shortened); string(e.Request) != `"short"` {
+			f.Errorf("with a request that was rewritten: %+v", e)
+		}
+		if entries, spent := f.audit("b"); entries != 36 || spent != 135 {
+			f.Errorf("%d entries, %d spent", entries, spent)
 		}
 		if entries, spent := f.audit("a"); entries != 38 || spent != 236 {
 			f.Errorf("%d entries, %d spent", entries, spent)
@@ -200,14 +210,14 @@ func TestTheJournalHoldsNoMoreThanTheLevelAllows(t *testing.T) {
 }
 
 func FuzzFramesSurviveTheirEncoding(f *testing.F) {
-	f.Add((&frame{final: true, first: 7, cost: 9, id: "id", entry: []byte("{}")}).appendWhole(nil))
+	f.Add((&frame{final: true, first: 7, cost: 9, id: "id", entry: []byte("{}")}).marshal())
 	f.Add(new(frame).appendHead(nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, err := parseFrame(data)
 		if err != nil {
 			return
 		}
-		if again, err := parseFrame(parsed.appendWhole(nil)); err != nil || !bytes.Equal(again.appendWhole(nil), parsed.appendWhole(nil)) {
+		if again, err := parseFrame(parsed.marshal()); err != nil || !bytes.Equal(again.marshal(), parsed.marshal()) {
 			t.Errorf("read as %+v, and then as %+v", parsed, again)
 		}
 	})

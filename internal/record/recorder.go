@@ -76,7 +76,7 @@ func nodeID(dir string) (string, error) {
 }
 
 // Announce writes c as it is to be logged if the process dies now. Call it before each attempt;
-// only the first request is kept.
+// the request is kept once.
 func (r *Recorder) Announce(c *Call, request []byte) error { return r.write(c, false, request, nil) }
 
 // Finish writes the outcome of c. request counts only if c was never announced.
@@ -105,28 +105,29 @@ func (r *Recorder) write(c *Call, final bool, request, response []byte) error {
 	if c.Level < WithPayloads {
 		request, response = nil, nil
 	}
+	withRequest := c.needsRequest(final)
 	out := buffer.Get(2048 + (len(request)+len(response))/3)
 	defer out.Release()
 	out.B = f.appendHead(out.B[:journal.HeaderSize])
 	if c.Level > CostOnly {
-		r.appendBody(out, c, request, response)
+		r.appendBody(out, c, withRequest, request, response)
 	}
 	position, err := r.journal.Append(out.B)
-	if c.first == 0 {
-		c.first = position
+	if err == nil && withRequest && (c.first == 0 || c.Level > CostOnly) {
+		c.first, c.changed = position, false
 	}
 	return err
 }
 
 // appendBody encrypts the parts and writes the entry straight into the frame, in the order of its layout.
-func (r *Recorder) appendBody(out *buffer.Buffer, c *Call, request, response []byte) {
+func (r *Recorder) appendBody(out *buffer.Buffer, c *Call, withRequest bool, request, response []byte) {
 	part := func(name string, data []byte) (digest seal.Hash) {
 		start := beginField(out)
 		digest = sealPart(out, r.vault, c.ID, name, data)
 		endField(out, start)
 		return digest
 	}
-	if c.first == 0 {
+	if withRequest {
 		c.Digests.Details = part("details", c.Details.appendJSON(make([]byte, 0, 128)))
 		c.Digests.Request = part("request", request)
 	} else {
@@ -134,7 +135,7 @@ func (r *Recorder) appendBody(out *buffer.Buffer, c *Call, request, response []b
 		part("request", nil)
 	}
 	c.Digests.Response = part("response", response)
-	out.B = c.Entry.appendJSON(out.B)
+	out.B = c.appendJSON(out.B)
 }
 
 // Run ships and syncs the journal until ctx ends.

@@ -112,6 +112,10 @@ func (s *shipper) nextBatch() (calls []*frame, err error) {
 			return nil, err
 		}
 		if !f.final {
+			if len(f.details) > 0 { // it holds the request, in place of any earlier frame
+				delete(s.progress.Open, f.first)
+				f.first = 0
+			}
 			started[record.Position] = f
 			s.progress.Open[cmp.Or(f.first, record.Position)] = record.Position
 			continue
@@ -121,7 +125,8 @@ func (s *shipper) nextBatch() (calls []*frame, err error) {
 		if err := s.join(f, first); err != nil {
 			return nil, err
 		}
-		if calls = append(calls, f); first == nil {
+		calls = append(calls, f)
+		if first == nil {
 			fetched += len(f.request)
 		}
 	}
@@ -131,7 +136,7 @@ func (s *shipper) nextBatch() (calls []*frame, err error) {
 
 // join gives f the parts that its call's first frame holds, reading that unless it is given.
 func (s *shipper) join(f, first *frame) (err error) {
-	if first == nil && f.first != 0 {
+	if first == nil && f.first != 0 && len(f.details) == 0 {
 		first, err = s.frameAt(f.first)
 	}
 	if first != nil {

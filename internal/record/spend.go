@@ -42,32 +42,38 @@ func addSpend(ctx context.Context, tx *store.Tx, calls []*frame) error {
 	return nil
 }
 
-// SandboxSuffix, after a credential's id, names the account of what it has cost while unverified.
+// SandboxSuffix follows a credential's id in the name of the account of what it has cost while unverified.
 const SandboxSuffix = "/sandbox"
 
-// RestoreSpend books all recorded spend into an empty ledger. Calls without a gateway are Weir's own
-// probes: they count against the credential that stands in for their token, and no budget.
+// accounts returns those that the row counts against. Calls without a gateway are Weir's own probes:
+// they count against the credential that stands in for their token, and no budget.
+func (s spender) accounts() []string {
+	accounts := []string{s.token}
+	if s.gateway != "" {
+		accounts = append(accounts, s.gateway, s.tenant)
+	}
+	if s.user != "" {
+		accounts = append(accounts, s.user)
+	}
+	if s.sandbox != "" {
+		accounts = append(accounts, s.sandbox+SandboxSuffix)
+	}
+	return accounts
+}
+
+// RestoreSpend books all recorded spend into an empty ledger.
 func RestoreSpend(ctx context.Context, s store.Scope, ledger *meter.Ledger, now time.Time) error {
 	// Days before any month that is still running somewhere matter only to the total.
 	recent := meter.DayOf(now.UTC().AddDate(0, 0, -2)).In(meter.Monthly)
 	const caller = "tenant_id, gateway_id, user_id, token_id, sandbox_id"
 	book := func(scan store.Row) error {
-		var accounts [5]string
-		var day meter.Day
+		var s spender
 		var spent price.USD
-		if err := scan(&accounts[0], &accounts[1], &accounts[2], &accounts[3], &accounts[4], &day, &spent); err != nil {
+		if err := scan(&s.tenant, &s.gateway, &s.user, &s.token, &s.sandbox, &s.day, &spent); err != nil {
 			return err
 		}
-		if accounts[1] == "" {
-			accounts[0] = ""
-		}
-		if accounts[4] != "" {
-			accounts[4] += SandboxSuffix
-		}
-		for _, account := range accounts {
-			if account != "" {
-				ledger.Restore(account, day, spent)
-			}
+		for _, account := range s.accounts() {
+			ledger.Restore(account, meter.Day(s.day), spent)
 		}
 		return nil
 	}

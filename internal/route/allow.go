@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/provider"
 )
 
 // The endpoints that an allow-list can name. Token counts belong to their dialect's.
@@ -18,6 +19,8 @@ const (
 	GenerateContent = "generate_content"
 	Embeddings      = "embeddings"
 )
+
+var endpoints = []string{Chat, Responses, Messages, GenerateContent, Embeddings}
 
 // Allow holds the allow-lists of a token or gateway. An absent list allows all, and an empty one
 // nothing. In models and tools, * stands for any run of characters.
@@ -33,7 +36,7 @@ func (a *Allow) Validate() (mistakes invalid.Fields) {
 		mistakes.Name(invalid.Index("models", i), model)
 	}
 	for i, endpoint := range a.Endpoints {
-		invalid.OneOf(&mistakes, invalid.Index("endpoints", i), endpoint, Chat, Responses, Messages, GenerateContent, Embeddings)
+		invalid.OneOf(&mistakes, invalid.Index("endpoints", i), endpoint, endpoints...)
 	}
 	for i, tool := range a.Tools {
 		mistakes.Name(invalid.Index("tools", i), tool)
@@ -73,9 +76,15 @@ func (a Access) Tools(names []string) *dialect.Error {
 }
 
 // Model refuses a provider's model unless it is allowed, or the profile that chose it is.
-func (a Access) Model(provider, model, profile string) *dialect.Error {
+func (a Access) Model(vendor, model, profile string) *dialect.Error {
 	return a.refusal("model", model, func(l *Allow) bool {
-		return listed(l.Models, model) || listed(l.Models, provider+"/"+model) || profile != "" && listed(l.Models, profile)
+		return l.Models == nil || slices.ContainsFunc(l.Models, func(pattern string) bool {
+			// "openai/*" must not admit the models that OpenRouter calls openai/….
+			if first, rest, ok := strings.Cut(pattern, "/"); ok && (first == "*" || provider.Find(first) != nil) {
+				return matches(first, vendor) && matches(rest, model)
+			}
+			return matches(pattern, model) || profile != "" && matches(pattern, profile)
+		})
 	})
 }
 

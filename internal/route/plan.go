@@ -91,7 +91,7 @@ func (p *planner) byProfile(profile *Profile) (Plan, *dialect.Error) {
 	need.Features |= p.need.Features
 	p.need, p.profile, p.plan.Profile = need, profile, profile.Name
 	for _, c := range profile.Candidates {
-		c.Alias = cmp.Or(c.Alias, p.alias)
+		c.Alias = cmp.Or(p.alias, c.Alias)
 		before := len(p.plan.Targets)
 		for _, key := range p.Keys {
 			if key.Provider == c.Provider && (c.Alias == "" || c.Alias == key.Alias) {

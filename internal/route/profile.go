@@ -25,7 +25,7 @@ type ProfileSpec struct {
 func (s *ProfileSpec) Validate() invalid.Fields {
 	mistakes := append((&credential.Settings{Features: s.Features}).Validate(), validateCandidates("candidates", s.Candidates)...)
 	mistakes.Name("name", s.Name)
-	invalid.OneOf(&mistakes, "endpoint", s.Endpoint, Chat, Responses, Messages, GenerateContent, Embeddings)
+	invalid.OneOf(&mistakes, "endpoint", s.Endpoint, endpoints...)
 	invalid.OneOf(&mistakes, "min_confidence", s.MinConfidence, credential.Confidences...)
 	mistakes.Check(len(s.Candidates) > 0, "candidates", "needs at least one entry")
 	for i, c := range s.Candidates {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/invalid"
+	"github.com/weir-gateway/weir/internal/provider"
 	"github.com/weir-gateway/weir/internal/store"
 )
 
@@ -48,13 +49,17 @@ func (c Condition) validate() (mistakes invalid.Fields) {
 	mistakes.Check(conditionField.MatchString(c.Field), "field", "must be model, provider, endpoint, header:{name} or meta:{key}")
 	mistakes.Check(c.Op != "", "op", "is required")
 	invalid.OneOf(&mistakes, "op", c.Op, "eq", "neq", "prefix", "suffix", "contains", "regex", "exists")
-	switch {
+	switch exact := c.Op == "eq" || c.Op == "neq"; {
 	case len(c.Value) > 1024:
 		mistakes.Add("value", "may be at most 1024 bytes long")
 	case c.Op == "exists":
 		mistakes.Check(c.Value == "" || c.Value == "true", "value", "means nothing to exists; leave it out")
 	case c.Value == "":
-		mistakes.Check(c.Op == "eq" || c.Op == "neq", "value", "is required")
+		mistakes.Check(exact, "value", "is required")
+	case c.Field == "provider" && exact:
+		invalid.OneOf(&mistakes, "value", c.Value, provider.Names()...)
+	case c.Field == "endpoint" && exact:
+		invalid.OneOf(&mistakes, "value", c.Value, endpoints...)
 	case c.Op == "regex":
 		if _, err := regexp.Compile(c.Value); err != nil {
 			mistakes.Add("value", "%s", strings.TrimPrefix(err.Error(), "error parsing "))

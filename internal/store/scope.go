@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -49,7 +50,7 @@ func Is(column string, value any) Where { return Where{}.And(column+" = ?", valu
 
 // And narrows w by an SQL condition.
 func (w Where) And(condition string, args ...any) Where {
-	return Where{append(w.terms[:len(w.terms):len(w.terms)], condition), append(w.args[:len(w.args):len(w.args)], args...)}
+	return Where{append(slices.Clip(w.terms), condition), append(slices.Clip(w.args), args...)}
 }
 
 // AndIs narrows w to the rows in which column has value, unless value is empty.
