@@ -69,7 +69,7 @@ func NewHandler(services Services) http.Handler {
 
 func config(version string) huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	schemas.RegisterTypeAlias(reflect.TypeFor[price.USD](), reflect.TypeFor[float64]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[price.USD](), reflect.TypeFor[dollars]())
 	format := huma.Format{Marshal: marshal, Unmarshal: unmarshal}
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
@@ -80,6 +80,13 @@ func config(version string) huma.Config {
 		OpenAPIPath: "/openapi", Formats: map[string]huma.Format{"application/json": format, "json": format}, DefaultFormat: "application/json",
 		RejectUnknownQueryParameters: true, // a misspelt filter would otherwise show everything
 	}
+}
+
+// dollars describes a [price.USD], so that a wrong amount is reported with its field.
+type dollars float64
+
+func (dollars) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeNumber, Minimum: new(0.0), Maximum: new(1e9)}
 }
 
 // schemaName tells types apart whose names, as in credential.Spec, rely on their package's.

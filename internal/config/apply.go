@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/invalid"
@@ -34,15 +33,16 @@ type applier struct {
 	source      source
 	credentials *credential.Service
 
-	before   map[string]*declaration // those not yet met in this file
-	declared map[string]bool         // ids of objects
+	before    map[string]*declaration // those not yet met in this file
+	declared  map[string]bool         // ids of objects
+	displaced []*declaration          // whose name now stands for another object
 }
 
 // Apply brings the database into line with what has changed in the file since it was last applied.
 // It applies all or nothing, and never touches spend.
 func (f *File) Apply(ctx context.Context, db *store.DB, credentials *credential.Service) error {
 	return db.Platform(store.ConfigFile).Change(ctx, func(s store.Scope) error {
-		a := &applier{ctx, s, f.source, credentials, map[string]*declaration{}, map[string]bool{}}
+		a := &applier{ctx: ctx, scope: s, source: f.source, credentials: credentials, before: map[string]*declaration{}, declared: map[string]bool{}}
 		earlier, err := declarations.All(ctx, s, store.Where{})
 		if err != nil {
 			return err
@@ -53,15 +53,29 @@ func (f *File) Apply(ctx context.Context, db *store.DB, credentials *credential.
 		if err := a.file(f); err != nil {
 			return err
 		}
-		for _, d := range earlier {
-			if a.before[d.ID] != nil && !d.Removed {
-				if err := a.remove(d); err != nil {
-					return fmt.Errorf("take %s %s out of use: %w", d.Kind, d.ObjectID, err)
-				}
-			}
-		}
-		return nil
+		return a.removeTheRest(earlier)
 	})
+}
+
+// removeTheRest takes out of use what the file no longer declares.
+func (a *applier) removeTheRest(earlier []*declaration) (err error) {
+	for _, d := range a.displaced {
+		if _, err := a.remove(d); err != nil {
+			return err
+		}
+	}
+	for _, d := range earlier {
+		if a.before[d.ID] == nil || d.Removed {
+			continue
+		}
+		if d.Removed, err = a.remove(d); err != nil {
+			return err
+		}
+		if err := declarations.Put(a.ctx, a.scope, "", d); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *applier) file(f *File) error {
@@ -127,6 +141,9 @@ func (a *applier) declare(o object, change func(earlier *declaration) (id string
 	a.declared[now.ObjectID] = true
 	if earlier == nil {
 		return now.ObjectID, declarations.Insert(a.ctx, a.scope, now)
+	}
+	if !earlier.Removed && earlier.ObjectID != now.ObjectID {
+		a.displaced = append(a.displaced, earlier)
 	}
 	return now.ObjectID, declarations.Put(a.ctx, a.scope, "", now)
 }

@@ -21,16 +21,23 @@ func idOf[P stored](object P, err error) (string, error) {
 
 func missing(err error) bool { return errors.Is(err, store.ErrNotFound) }
 
-// tenant takes over a tenant of the same slug that the API made, as the file does with other objects.
+// upsert takes over the object that matches, even if the API made it, or else creates one.
+func upsert[T any, P store.Object[T]](a *applier, table *store.Table[T, P], where store.Where, create func() (string, error), update func(id string) (string, error)) (string, error) {
+	id, err := idOf(table.Find(a.ctx, a.scope, where))
+	switch {
+	case missing(err):
+		return create()
+	case err != nil:
+		return "", err
+	}
+	return update(id)
+}
+
 func (a *applier) tenant(path string, _ store.Meta, t *Tenant) error {
 	id, err := a.declare(object{path: path, kind: "tenant", key: tenantKey(t), settings: t.TenantSpec}, func(*declaration) (string, error) {
-		id, err := idOf(tenancy.Tenants.Find(a.ctx, a.scope, store.Is("slug", t.Slug)))
-		if missing(err) {
-			return idOf(tenancy.CreateTenant(a.ctx, a.scope, t.TenantSpec))
-		} else if err != nil {
-			return "", err
-		}
-		return idOf(tenancy.UpdateTenant(a.ctx, a.scope, id, t.TenantSpec))
+		return upsert(a, &tenancy.Tenants, store.Is("slug", t.Slug),
+			func() (string, error) { return idOf(tenancy.CreateTenant(a.ctx, a.scope, t.TenantSpec)) },
+			func(id string) (string, error) { return idOf(tenancy.UpdateTenant(a.ctx, a.scope, id, t.TenantSpec)) })
 	})
 	if err != nil {
 		return err
@@ -57,13 +64,9 @@ func (a *applier) user(path string, tenant store.Meta, spec *identity.UserSpec) 
 
 func (a *applier) gateway(path string, tenant store.Meta, g *Gateway) error {
 	id, err := a.declare(object{path: path, kind: "gateway", parent: tenant, key: gatewayKey(g), settings: g.GatewaySpec}, func(*declaration) (string, error) {
-		id, err := idOf(tenancy.Gateways.Find(a.ctx, a.scope, store.Is("tenant_id", tenant.ID).AndIs("slug", g.Slug)))
-		if missing(err) {
-			return idOf(tenancy.CreateGateway(a.ctx, a.scope, tenant, g.GatewaySpec))
-		} else if err != nil {
-			return "", err
-		}
-		return idOf(tenancy.UpdateGateway(a.ctx, a.scope, id, g.GatewaySpec))
+		return upsert(a, &tenancy.Gateways, store.Is("tenant_id", tenant.ID).AndIs("slug", g.Slug),
+			func() (string, error) { return idOf(tenancy.CreateGateway(a.ctx, a.scope, tenant, g.GatewaySpec)) },
+			func(id string) (string, error) { return idOf(tenancy.UpdateGateway(a.ctx, a.scope, id, g.GatewaySpec)) })
 	})
 	if err != nil {
 		return err
@@ -96,13 +99,9 @@ func (a *applier) rule(path string, gateway store.Meta, spec route.RuleSpec, pla
 
 func (a *applier) profile(path string, gateway store.Meta, spec *route.ProfileSpec) error {
 	_, err := a.declare(object{path: path, kind: "profile", parent: gateway, key: profileKey(spec), settings: spec}, func(*declaration) (string, error) {
-		id, err := idOf(route.Profiles.Find(a.ctx, a.scope, store.Is("gateway_id", gateway.ID).AndIs("name", spec.Name)))
-		if missing(err) {
-			return idOf(route.CreateProfile(a.ctx, a.scope, gateway, *spec))
-		} else if err != nil {
-			return "", err
-		}
-		return idOf(route.UpdateProfile(a.ctx, a.scope, id, *spec))
+		return upsert(a, &route.Profiles, store.Is("gateway_id", gateway.ID).AndIs("name", spec.Name),
+			func() (string, error) { return idOf(route.CreateProfile(a.ctx, a.scope, gateway, *spec)) },
+			func(id string) (string, error) { return idOf(route.UpdateProfile(a.ctx, a.scope, id, *spec)) })
 	})
 	return err
 }
@@ -132,11 +131,10 @@ func (a *applier) token(path string, gateway store.Meta, spec *tenancy.NewToken)
 	return err
 }
 
-// remove takes out of use what the file no longer declares. Only rules and profiles, which nothing
-// else refers to, are deleted.
-func (a *applier) remove(d *declaration) (err error) {
+// remove takes an object out of use, and reports whether the file may bring it back. Only rules and
+// profiles, which nothing else refers to, are deleted.
+func (a *applier) remove(d *declaration) (reversible bool, err error) {
 	ctx, s, id := a.ctx, a.scope, d.ObjectID
-	d.Removed = true
 	switch {
 	case a.declared[id]: // under another name now
 	case d.Kind == "prices":
@@ -150,14 +148,14 @@ func (a *applier) remove(d *declaration) (err error) {
 	case d.Kind == "token":
 		err = tenancy.RevokeToken(ctx, s, id)
 	case d.Kind == "credential":
-		d.Removed, err = a.revokeCredential(id)
+		return a.revokeCredential(id)
 	case d.Kind == "rule":
 		err = route.Rules.Delete(ctx, s, id)
 	case d.Kind == "profile":
 		err = route.Profiles.Delete(ctx, s, id)
 	}
-	if err != nil && !missing(err) {
-		return err
+	if missing(err) {
+		return true, nil
 	}
-	return declarations.Put(ctx, s, "", d)
+	return true, err
 }
