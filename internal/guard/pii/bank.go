@@ -24,7 +24,7 @@ func (s *scanner) iban(i int) Span {
 	if t := &s.tokens[i]; !isLetter(t.First) || t.Len < 2 || t.IsWord() && s.tokens[i+1].Shape != lex.Digits {
 		return Span{}
 	}
-	r := s.readRun(i, lex.Lower, lex.Alnum, "-.")
+	r := s.readRun(i, lex.Lower, lex.Alnum, "-.\n")
 	if len(r.chars) < 15 || !matches(r.chars[:4], "aa99") {
 		return Span{}
 	}

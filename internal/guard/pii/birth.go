@@ -10,7 +10,11 @@ func (s *scanner) birthDate(i int) Span {
 	}
 	starred := s.tokens[i-1].Is('*') && s.isMark(i-2, "(,")
 	if starred || s.cued(i, cueBirth, 4) || s.bornAfter(last) {
-		return s.span(i, last, DateOfBirth)
+		span := s.span(i, last, DateOfBirth)
+		if t := &s.tokens[last]; t.Shape == lex.Alnum && t.Len == 5 && s.text[t.Start+2] == 'T' {
+			span.End = t.Start + 2 // 1980-05-03T00:00
+		}
+		return span
 	}
 	return Span{}
 }
@@ -91,4 +95,8 @@ func isDate(r run) bool {
 	return day.size <= 2 && (short || year.size == 4 && isYear(decimal(r.chars[year.end-4:year.end])))
 }
 
-func isYear(n int) bool { return n >= 1900 && n < 2100 }
+func isYear(n int) bool { return n >= 1800 && n < 2100 }
+
+func (s *scanner) isYear(i int) bool {
+	return s.tokens[i].Shape == lex.Digits && s.tokens[i].Len == 4 && isYear(decimal(s.fold(i)))
+}

@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/guard/pii/lex"
@@ -21,7 +22,14 @@ func (s *scanner) isWord(i int, words ...string) bool {
 
 // isMark reports whether token i is a run of one of the marks.
 func (s *scanner) isMark(i int, marks string) bool {
-	return s.tokens[i].Shape == lex.Mark && strings.ContainsRune(marks, s.tokens[i].First)
+	if t := &s.tokens[i]; t.Shape == lex.Mark {
+		for _, mark := range marks {
+			if t.First == mark {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // skip returns the token after i if i is one of the marks, and otherwise i.
@@ -65,7 +73,7 @@ func (s *scanner) cued(i int, r role, words int) bool {
 	}
 	for j := i - 1; j > i-lex.Pad && words > 0; j-- {
 		switch t := &s.tokens[j]; {
-		case s.is(j, r), r&cueID != 0 && s.isIDPhrase(j):
+		case s.is(j, r), r&cueID != 0 && s.isPhrase(j, idPhrases):
 			return true
 		case t.Shape == lex.Digits, t.IsBreak() && s.tokens[j-1].IsBreak():
 			return false
@@ -76,16 +84,30 @@ func (s *scanner) cued(i int, r role, words int) bool {
 	return false
 }
 
-// isIDPhrase reports whether token i ends a cue of two words, neither of which would do alone.
-func (s *scanner) isIDPhrase(i int) bool {
+// A phrase is a cue of two words, neither of which would do alone.
+type phrase [2]lex.Key
+
+func phrases(list ...string) (all []phrase) {
+	for _, words := range list {
+		first, second, _ := strings.Cut(words, " ")
+		all = append(all, phrase{lex.KeyOf(first), lex.KeyOf(second)})
+	}
+	return all
+}
+
+var idPhrases = phrases("steuer id", "tax id", "national id", "sv nr", "sv nummer", "rv nr", "rv nummer", "social security",
+	"national insurance", "s license", "s licence", "driver license", "drivers license", "driving licence")
+
+// isPhrase reports whether token i ends one of the phrases.
+func (s *scanner) isPhrase(i int, list []phrase) bool {
+	if !s.tokens[i].IsWord() {
+		return false
+	}
 	before := i - 1
 	if s.isMark(before, "-_") {
 		before--
 	}
-	return s.tokens[i].Len >= 2 && s.tokens[before].IsWord() &&
-		(s.isWord(i, "id") && s.isWord(before, "steuer", "tax", "national") ||
-			s.isWord(i, "security", "insurance") && s.isWord(before, "social", "national") ||
-			s.isWord(i, "license", "licence") && s.isWord(before, "s", "driver", "drivers", "driving"))
+	return slices.Contains(list, phrase{s.tokens[before].Key, s.tokens[i].Key})
 }
 
 // cuedAfter reports whether a word of the role is among the given number of tokens after token i, in its sentence.

@@ -30,7 +30,7 @@ func Detect(dst []Span, text []byte, types Set) []Span {
 		s.findNames()
 	}
 	s.remember(types)
-	s.table = table{}
+	s.layout = layout{}
 	for from := 0; from < len(text) && len(s.known) > 0; from += windowSize {
 		if len(text) > windowSize {
 			s.read(from)
@@ -46,7 +46,7 @@ type scanner struct {
 	withNames bool
 	found     []Span           // in no order, and overlapping
 	known     map[lex.Key]memo // what was found, to find it again
-	table     table
+	layout
 
 	// The current window.
 	tokens      []lex.Token
@@ -61,23 +61,30 @@ type scanner struct {
 	value    []lex.Token
 }
 
+// layout is what one line hands on to the next.
+type layout struct {
+	table     table
+	afterCode int // above zero while source code was seen lately
+}
+
 // note is what the scanner has learnt about a token.
 type note struct {
-	role   role    // of the word itself
-	column role    // of the heading above it, in a table
-	score  float32 // log-odds of being a name, once scored
-	scored bool
-	taken  bool // part of a value with a format
+	role    role    // of the word itself
+	column  role    // of the heading above it, in a table
+	score   float32 // log-odds of being a name, once scored
+	scored  bool
+	setting setting
+	taken   bool // part of a value with a format
 }
 
 var scanners = sync.Pool{New: func() any { return &scanner{known: map[lex.Key]memo{}} }}
 
 // release returns the scanner to the pool, unless a text full of values has made it large.
 func (s *scanner) release() {
-	if len(s.found) > 1<<12 {
+	if len(s.known) > 1<<12 || len(s.found) > 1<<16 {
 		return
 	}
-	s.text, s.found, s.table = nil, s.found[:0], table{}
+	s.text, s.found, s.layout = nil, s.found[:0], layout{}
 	s.passage.Reset()
 	clear(s.known)
 	scanners.Put(s)
@@ -92,7 +99,7 @@ func (s *scanner) read(from int) {
 	for i := range s.tokens {
 		s.notes[i] = note{role: roleOf(&s.tokens[i])}
 	}
-	s.readTables(from > 0)
+	s.readLines(from > 0)
 	if s.withNames {
 		s.passage.Read(lexicon, s.text, s.tokens)
 	}

@@ -52,6 +52,9 @@ func (s *scanner) domain(start int) (last int) {
 	if last == 0 || s.isWord(last, "png", "jpg", "jpeg", "gif", "svg", "webp", "js", "json", "css", "tgz", "zip", "service") {
 		return 0
 	}
+	if last == start+2 && s.isWord(start, "openssh", "libssh") {
+		return 0 // SSH names its algorithms like this
+	}
 	return last
 }
 

@@ -25,8 +25,8 @@ func within(list []netip.Prefix, addr netip.Addr) bool {
 	return slices.ContainsFunc(list, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
-// ip finds the addresses that can stand for a person. One from a private range must stand in prose or after "IP", and
-// one from a range for documentation needs both, so that configuration and examples stay readable.
+// ip finds the addresses that can stand for a person. One from a range for private networks or for documentation counts
+// only in a sentence or after "IP", and never in source code, so that configuration and examples stay readable.
 func (s *scanner) ip(i int) Span {
 	last := max(s.ipv4(i), s.ipv6(i))
 	if last == 0 {
@@ -37,14 +37,12 @@ func (s *scanner) ip(i int) Span {
 	if err != nil || !addr.IsGlobalUnicast() || within(impersonal, addr) {
 		return Span{}
 	}
-	cued, prose := s.cued(i, cueIP, 5), s.inProse(i, last)
+	cued := s.cued(i, cueIP, 5)
 	var personal bool
 	switch bytes := addr.As16(); {
 	case bytes[15] == 0 && (!cued || s.isMark(last+1, "/")): // a network
-	case within(documentation, addr):
-		personal = cued && prose
-	case addr.IsPrivate():
-		personal = cued || prose
+	case addr.IsPrivate(), within(documentation, addr):
+		personal = (cued || s.inProse(i, last)) && s.notes[i].setting == prose
 	case addr.Is4() && resemblesVersion(addr.As4()):
 		personal = cued
 	default:

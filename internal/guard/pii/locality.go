@@ -11,22 +11,20 @@ import (
 func (s *scanner) tail(last int) (end int, located bool) {
 	end = last
 	var town, postcode bool
-	for n, at := 0, last; n < 7; n++ {
+	for n, at := 0, last; n < 8; n++ {
 		next := s.afterSeparator(at)
 		if flat := s.flat(next); flat > 0 {
 			at, end = flat, flat
 		} else if code := s.postcode(next, town); code > 0 && !postcode {
-			at, postcode = code, true
-			if town || code > next {
+			if at, postcode = code, true; town || code > next {
 				end = code
 			}
 		} else if place := s.placeName(next); place > 0 {
-			sameLine := !s.tokens[next-1].IsBreak()
-			// A capitalised word is a town only by its place: after the postcode, or first after the street.
-			if s.is(next, country) || !town && sameLine && (postcode || next > at+1 && !s.is(next, article|title)) || s.isState(next) {
+			if s.is(next, country) || s.isState(next) || !town && s.isTown(at, next, place, postcode) {
 				end = place
 			}
-			at, town = place, true
+			abbreviation := s.tokens[next].Shape == lex.Upper && s.tokens[next].Len <= 4 && place == next && !s.isState(next)
+			at, town = place, town || !abbreviation
 		} else if postcode && !town && next == at+1 && s.tokens[next].Shape == lex.Lower && s.tokens[last-1].Shape == lex.Lower {
 			return next, true // all in lower case
 		} else {
@@ -36,13 +34,20 @@ func (s *scanner) tail(last int) (end int, located bool) {
 	return end, town && postcode && end > last
 }
 
+// isTown judges the capitalised words from first to last by their place: after the postcode, or set off from the
+// street, which ends at token previous.
+func (s *scanner) isTown(previous, first, last int, afterPostcode bool) bool {
+	if s.tokens[first-1].IsBreak() {
+		return afterPostcode && s.tokens[last+1].Shape != lex.Title
+	}
+	return afterPostcode || first > previous+1 && !s.is(first, article|title)
+}
+
 // afterSeparator returns the token that follows token i and what may separate the parts of an address.
 func (s *scanner) afterSeparator(i int) int {
 	next := i + 1
-	if s.isMark(next, ".") && (s.tokens[i].Len <= 4 && s.is(i, streetEnglish|streetAfter) || s.tokens[i].Len == 1 && s.tokens[i].IsWord()) {
-		if !s.tokens[next+1].IsWord() || s.is(next+1, unit) {
-			next++
-		}
+	if s.isMark(next, ".") && s.tokens[i].Len <= 4 && s.continuesAfterStop(i) {
+		next++
 	}
 	if s.tokens[next].Len <= 2 && s.isWord(next, "in", "te") {
 		return next + 1
@@ -52,15 +57,24 @@ func (s *scanner) afterSeparator(i int) int {
 	}
 	next = s.skip(next, ",;-|·•/\t\\")
 	if s.tokens[next].Shape == lex.Newline {
-		next = s.skip(next+1, ">\t")
+		next = s.skip(s.skip(next+1, ">\t"), ",")
 	}
 	return next
+}
+
+// continuesAfterStop tells the dot of "St." or of a Hungarian house number, which follows token i, from a full stop.
+func (s *scanner) continuesAfterStop(i int) bool {
+	if s.isMark(i+2, ",") || s.is(i+2, unit) {
+		return true
+	}
+	abbreviation := s.tokens[i].IsWord() && (s.is(i, streetEnglish|streetAfter) || s.tokens[i].Len == 1)
+	return abbreviation && !s.tokens[i+2].IsWord() || s.tokens[i+2].Shape == lex.Newline && s.postcode(i+3, false) > 0
 }
 
 // flat returns the last token of Apt. 4B, #12, 2nd Floor or 3. OG, or 0.
 func (s *scanner) flat(i int) int {
 	t := s.tokens
-	if s.is(i, unit) || t[i].Is('#') {
+	if s.is(i, unit|postBox) || t[i].Is('#') {
 		number := s.skip(s.skip(i+1, "."), "#")
 		if t[number].IsAlnum() && t[number].Len <= 5 && (!t[number].IsWord() || t[number].Len == 1 && t[number].IsCapital()) {
 			return number
@@ -72,7 +86,7 @@ func (s *scanner) flat(i int) int {
 	return 0
 }
 
-// postcode returns the last token of the postcode at token i, or 0. Short ones count only after a town.
+// postcode returns the last token of the postcode at token i, or 0.
 func (s *scanner) postcode(i int, afterTown bool) int {
 	t := s.tokens
 	if t[i].IsCapital() && t[i].Len <= 2 && s.joined(i+1, "-") && t[i+2].Shape == lex.Digits {
@@ -90,10 +104,18 @@ func (s *scanner) postcode(i int, afterTown bool) int {
 	case t[i].Len == 3 && t[i+1].Shape == lex.Digits && t[i+1].Len == 2: // 114 55
 		return i + 1
 	case s.joined(i+1, ".,/:") && t[i+2].Shape == lex.Digits && t[i+2].Len <= 3:
-	case t[i].Len >= 5, t[i].Len == 4 && (!isYear(decimal(s.fold(i))) || afterTown && s.isState(i-1)):
+	case t[i].Len >= 5, t[i].Len == 4 && (!s.isYear(i) || s.isBesideTown(i, afterTown)):
 		return i
 	}
 	return 0
+}
+
+// isBesideTown tells the postcode in "NSW 2000" and ", 2000 Antwerpen" from a year.
+func (s *scanner) isBesideTown(i int, afterTown bool) bool {
+	if afterTown {
+		return s.isState(i-1) || s.is(i-1, country)
+	}
+	return s.tokens[i+1].Shape == lex.Title && s.tokens[i-2].Shape != lex.Lower && !s.tokens[i-1].IsAlnum()
 }
 
 // dutchPostcode reads 1234 AB and 1234AB.
@@ -118,12 +140,15 @@ func (s *scanner) britishPostcode(i int) int {
 		matches(s.fold(i+1), "9a_") && s.text[t[i].Start] <= 'Z' {
 		return i + 1
 	}
+	if t[i].Shape == lex.Alnum && t[i].Len == 6 && s.isState(i-1) {
+		return i
+	}
 	return 0
 }
 
 // states holds those of the USA, with its military post, and of Canada and Australia.
 const states = ` AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH` +
-	` OK OR PA RI SC SD TN TX UT VT VA WA WV WI WY AA AE AP AB BC MB NB NS ON QC SK NSW VIC QLD TAS `
+	` OK OR PA RI SC SD TN TX UT VT VA WA WV WI WY AA AE AP AB BC MB NB NL NS NT NU ON PE QC SK YT ACT NSW VIC QLD TAS `
 
 func (s *scanner) isState(i int) bool {
 	t := &s.tokens[i]
@@ -149,7 +174,7 @@ func (s *scanner) placeName(i int) int {
 			next++
 		}
 		switch {
-		case s.isMark(next, "(") && t[next+1].Shape == lex.Title && s.isMark(next+2, ")"):
+		case s.isMark(next, "(") && t[next+1].IsCapital() && s.isMark(next+2, ")"):
 			return next + 2
 		case !s.isNamePart(next) || s.is(next, month|unit|title) || s.isMark(s.compoundEnd(next)+1, ":@"):
 			return last
@@ -176,8 +201,8 @@ func (s *scanner) locality(i int) Span {
 	}
 	town := s.placeName(last + 1)
 	dutch := s.dutchPostcode(i) > 0 && town > 0 && t[last+1].Shape != lex.Upper && s.text[t[last].End-1] <= 'Z' &&
-		!isYear(decimal(s.fold(i)[:4])) && !s.isWord(last, "kb", "mb", "gb", "tb", "ps", "kw", "us")
-	british := s.britishPostcode(i) > 0 && isLetter(s.fold(last)[2]) && t[i-1].Shape != lex.Alnum && s.inProse(i, last)
+		!s.isYear(i) && !s.isWord(last, "kb", "mb", "gb", "tb", "ps", "kw", "us")
+	british := s.britishPostcode(i) > 0 && last > i && isLetter(s.fold(last)[2]) && t[i-1].Shape != lex.Alnum && s.inProse(i, last)
 	if dutch || british || s.cued(i, cuePostcode, 2) || town > 0 && s.cued(i, cueAddress, 3) {
 		return s.span(i, max(last, town), Address)
 	}

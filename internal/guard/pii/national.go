@@ -30,7 +30,7 @@ func (s *scanner) isNationalNumber(r run) bool {
 // document recognises the national ids that contain letters by their checksums, and any id directly after its cue.
 func (s *scanner) document(i int) Span {
 	t := &s.tokens[i]
-	if t.Len > 16 || t.IsWord() && s.tokens[i+1].Shape != lex.Digits {
+	if t.Len > 16 || t.IsWord() && (s.tokens[i+1].Shape != lex.Digits || s.isPhrase(i, idPhrases) || s.is(i, filler)) {
 		return Span{}
 	}
 	whole := s.readRun(i, lex.Title, lex.Alnum, "-./")

@@ -9,35 +9,60 @@ var lexicon, network = names.Embedded()
 
 // Thresholds on a word's log-odds, tuned on held-out text. It takes more to begin a name than to continue one.
 const (
-	beginsName    = 0
-	continuesName = -1.5
-	afterParticle = -3
+	beginsName    = -0.2
+	continuesName = -2
+	afterParticle = -3.5
 	repeatsName   = -4 // for an ordinary word that is a name elsewhere in the text
 	never         = -100
 )
 
+// inSource holds the thresholds for a name of one word and of several, by setting.
+var inSource = [...][2]float32{prose: {beginsName, beginsName}, literal: {1, 0.5}, remark: {4, 1}, code: {100, 2.5}}
+
 func (s *scanner) findNames() {
 	for i := s.first; i < s.last && s.withNames; i++ {
-		if s.tokens[i].Len > 1 && s.passage.IsCandidate(i) && s.score(i) > beginsName {
-			i = s.addName(i)
+		if s.tokens[i].Len == 1 || !s.passage.IsCandidate(i) {
+			continue
+		}
+		if s.passage.Traits[i].IsUnlikely() && s.evidence(i) == 0 || s.score(i) <= beginsName {
+			continue
+		}
+		first, last := s.nameAround(i)
+		if s.score(i) > inSource[s.notes[i].setting][min(last-first, 1)] {
+			s.found = append(s.found, s.span(first, last, Person))
+			i = last
 		}
 	}
 }
 
-// addName adds the name around word i and returns its last token.
-func (s *scanner) addName(i int) int {
-	first, last := i, i
+// nameAround returns the first and the last token of the name that word i is part of.
+func (s *scanner) nameAround(i int) (first, last int) {
+	first, last = i, i
 	for next := s.extend(first, -1); next > 0 && i-next < maxValueTokens; next = s.extend(first, -1) {
 		first = next
 	}
 	for next := s.extend(last, 1); next > 0 && next-i < maxValueTokens; next = s.extend(last, 1) {
 		last = next
 	}
-	if before := s.overParticles(first, -1); s.is(s.beforeStop(before), title) {
-		first = before + 1 // mevrouw de Vries
+	return s.withParticles(first), last
+}
+
+// withParticles extends a surname backwards: "mevrouw de Vries", "Ten Brinke", "sagte van Gaal".
+func (s *scanner) withParticles(surname int) int {
+	before := s.overParticles(surname, -1)
+	if s.is(s.beforeStop(before), title) || s.isWord(before, "familie") {
+		return before + 1
 	}
-	s.found = append(s.found, s.span(first, last, Person))
-	return last
+	for i := before + 1; i < surname; i++ {
+		opening := s.tokens[i-1].IsBreak() || s.tokens[i-1].Shape == lex.Mark
+		if s.tokens[i].Shape == lex.Title && (!opening || s.score(i) > afterParticle || s.isWord(i, "ten", "ter")) {
+			return i
+		}
+		if i == surname-2 && s.isWord(i, "van") && s.isWord(i+1, "der", "den") {
+			return i
+		}
+	}
+	return surname
 }
 
 // extend returns the next word of the name that has reached word i, going back (step -1) or on (step 1), or 0.
@@ -54,19 +79,19 @@ func (s *scanner) extend(i, step int) int {
 		return 0
 	case t[next].Is('.') && s.isInitial(next-1):
 		next += step
-		if s.isInitial(next) || step > 0 && s.is(next, particle) && t[next].Shape == lex.Lower {
-			break
-		}
-		if step > 0 && s.score(next) > continuesName {
-			return next
-		}
-		return 0
 	}
-	if s.isInitial(next) && (step < 0 || t[next+1].Is('.')) && s.score(next) > afterParticle || s.score(next) > continuesName {
+	dotted := s.isInitial(next) && t[next+1].Is('.')
+	beyond := s.overParticles(next-step, step)
+	switch {
+	case s.score(next) > continuesName:
 		return next
-	}
-	if beyond := s.overParticles(next-step, step); beyond != next && s.continuesAfterParticles(beyond, step) {
-		return beyond
+	case dotted && step < 0 && t[i].Glued, (dotted || s.isInitial(next) && step < 0) && s.score(next) > afterParticle:
+		return next
+	case beyond == next:
+	case step < 0 && t[beyond].Is('.') && s.isInitial(beyond-1):
+		return beyond - 1
+	case step < 0 && s.score(beyond) > beginsName, step > 0 && t[beyond].IsCapital() && s.score(beyond) > continuesName:
+		return beyond // Jan van Dijk, but not Jan van Philips
 	}
 	return 0
 }
@@ -77,18 +102,10 @@ func (s *scanner) overParticles(i, step int) int {
 	for n := 0; n < 3 && (s.is(next, particle) || s.isMark(next, "'") && s.isWord(next+1, "t")); n++ {
 		next += step
 	}
-	if (next-i)*step == 2 && s.isWord(i+step, "in", "op", "het", "t", "ben", "do") {
+	if (next-i)*step == 2 && s.isWord(i+step, "in", "op", "aan", "uit", "het", "t", "ben", "do") {
 		return i + step // ordinary words unless combined, as in "in 't Veld"
 	}
 	return next
-}
-
-// continuesAfterParticles tells Jan van Dijk from Jan van Philips.
-func (s *scanner) continuesAfterParticles(i, step int) bool {
-	if step < 0 {
-		return s.score(i) > beginsName
-	}
-	return s.tokens[i].IsCapital() && s.score(i) > continuesName
 }
 
 func (s *scanner) isInitial(i int) bool {
@@ -105,9 +122,15 @@ func (s *scanner) score(i int) float32 {
 	n := &s.notes[i]
 	if !n.scored {
 		n.score, n.scored = never, true
-		if s.passage.IsCandidate(i) && !n.taken && !s.is(i, title) && !s.isIdentifier(i) {
+		if s.passage.IsCandidate(i) && !n.taken && !s.is(i, title|legalForm) && !s.isIdentifier(i) {
 			s.features = s.passage.Features(s.features[:0], i)
-			n.score = network.Score(s.features) + s.evidence(i)
+			n.score = network.Score(s.features)
+			if s.is(i, product) {
+				n.score = min(n.score, beginsName-1) // Claude Monet, but not Claude
+			} else if s.is(i-1, product) && s.passage.Traits[i].IsOrdinary() {
+				n.score = never // Claude Code
+			}
+			n.score += s.evidence(i)
 		}
 	}
 	return n.score
@@ -119,14 +142,26 @@ func (s *scanner) evidence(i int) float32 {
 		return 0
 	}
 	before := s.overParticles(i, -1)
+	abbreviated := s.tokens[before].Is('.') && s.tokens[before-1].Len <= 4 && !s.isWord(before-1, "herr", "frau", "heer")
 	switch {
-	case s.is(s.beforeStop(before), title) && (s.tokens[before].IsWord() || s.tokens[before-1].Len <= 4 && !s.isWord(before-1, "herr", "frau", "heer")):
+	case s.is(before, title), abbreviated && s.is(before-1, title):
 		return 2
-	case s.notes[i].column&cueName != 0, s.isMark(i-1, `:="'*`) && s.cued(i, cueName, 1) && !s.isWord(s.label(i), "name"):
+	case abbreviated && before < i-1 && s.isInitial(before-1): // A. de Wit
+		return 2
+	case s.notes[i].column&cueName != 0:
 		return 3
+	case s.isMark(i-1, `:="'*`) && s.isNameLabel(s.label(i)):
+		return 4
 	}
 	return 0
 }
+
+// isNameLabel recognises Nachname and last_name. A bare "name" is as often a file's or a product's.
+func (s *scanner) isNameLabel(i int) bool {
+	return s.is(i, cueName) || s.isPhrase(i, nameLabels)
+}
+
+var nameLabels = phrases("first name", "last name", "full name", "given name", "family name", "middle name")
 
 // label returns the word before the marks that precede token i.
 func (s *scanner) label(i int) int {
@@ -140,11 +175,17 @@ func (s *scanner) label(i int) int {
 // isIdentifier reports whether word i is written as part of code, a path or a host name.
 func (s *scanner) isIdentifier(i int) bool {
 	t := s.tokens
+	if t[i].Shape == lex.Lower && s.notes[i].setting != prose {
+		return true
+	}
 	before, after := i-1, i+1
 	if t[i].Glued && (s.isMark(before, `$\&`) || s.isMark(before, "_:") && t[before].Glued && (t[before].First == '_' || t[before].Len > 1)) {
 		return true
 	}
 	if s.joined(before, ".") && t[i-2].Len > 1 && !s.is(i-2, title) || s.joined(after, "_") || s.joined(after, ".") && t[i].Len > 1 && t[i+2].Shape != lex.Title {
+		return true
+	}
+	if s.isMark(before, "<") && s.isMark(after, ">") {
 		return true
 	}
 	path := t[i].Glued && s.isMark(before, "/") && !t[i-2].IsCapital()

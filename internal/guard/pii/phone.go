@@ -13,26 +13,51 @@ func (s *scanner) isPhone(r run) bool {
 	if n > 16 || n < 6 || s.endsInOtherNumber(r) {
 		return false
 	}
-	decimalFraction := len(r.groups) == 2 && r.separatedBy('.') || s.joined(first-1, ",") && s.tokens[first-2].Shape == lex.Digits && r.chars[0] != '0'
 	if s.hasPlus(first) {
-		return n >= 9 && r.chars[0] != '0' && !decimalFraction &&
-			(len(r.groups) > 1 && r.groups[0].size <= 4 || n >= 11 && n <= 13 || s.cued(first, cuePhone, 4))
+		return n >= 9 && r.chars[0] != '0' && !s.isFraction(r) &&
+			(len(r.groups) > 1 && r.groups[0].size <= 4 || n >= 10 && n <= 13 && r.chars[0] != '1' || n == 11 && r.chars[1] >= '2' || s.cued(first, cuePhone, 4))
 	}
-	if isDate(r) || decimalFraction || isMonotonous(r.chars) {
+	if isDate(r) || s.isFraction(r) || isMonotonous(r.chars) {
 		return false
 	}
-	if s.cued(first, cuePhone, 1) && !s.isWord(first-1, "call", "cell", "mobile") {
+	if s.cued(first, cuePhone, 1) && !s.isWord(first-1, "call", "cell", "mobile", "contact") || s.hasPhoneLabel(r) {
 		return n >= 7 || len(r.groups) > 1
 	}
 	if s.cued(first, cueReference|cueID|cueIBAN|cueCard, 1) {
 		return false
 	}
-	if s.cued(first, cuePhone, 5) || s.cuedAfter(last, cuePhone, 2) {
-		if n >= 7 && n <= 12 && (r.chars[0] == '0' || len(r.groups) > 1 && !isAmountOrYears(r) || n == 10) {
+	if s.notes[first].setting == prose && (s.cued(first, cuePhone, 5) || s.cuedAfter(last, cuePhone, 2)) {
+		if n >= 7 && n <= 12 && (r.chars[0] == '0' || len(r.groups) > 1 && !isAmountOrYears(r) || n >= 8 && len(r.groups) == 1) {
 			return true
 		}
 	}
-	return s.isNorthAmerican(r) || s.isTrunkNumber(r)
+	return s.isNorthAmerican(r) || s.isTrunkNumber(r) || s.isGroupedLikePhone(r)
+}
+
+// isFraction recognises 52.5200066 and the decimals of 3,14159265, but not 030.1234567 in prose.
+func (s *scanner) isFraction(r run) bool {
+	first := r.first()
+	if len(r.groups) == 2 && r.separatedBy('.') {
+		dialled := r.hasLayout(4, 4) || r.chars[0] == '0' && r.groups[0].size > 1
+		return !dialled || s.notes[first].setting != prose
+	}
+	return s.joined(first-1, ",") && s.tokens[first-2].Shape == lex.Digits && r.chars[0] != '0'
+}
+
+// hasPhoneLabel recognises the "T:" and "Office:" of a signature, and "my number is".
+func (s *scanner) hasPhoneLabel(r run) bool {
+	label := r.first() - 1
+	if s.isMark(label, "(") {
+		label--
+	}
+	if len(r.chars) < 7 || s.notes[label].setting != prose {
+		return false
+	}
+	if s.isMark(label, ":") {
+		initial := s.tokens[label-1].Shape == lex.Title && len(r.groups) > 1 && s.isWord(label-1, "t", "m", "f", "p")
+		return initial || s.isWord(label-1, "office", "desk", "home", "work", "direct", "büro", "privat", "kantoor", "privé")
+	}
+	return s.isWord(label-1, "number", "nummer") && s.isWord(label-2, "my", "her", "his", "new", "meine", "neue", "mijn", "nieuwe")
 }
 
 func (s *scanner) hasPlus(first int) bool {
@@ -41,7 +66,7 @@ func (s *scanner) hasPlus(first int) bool {
 		plus--
 	}
 	before := &s.tokens[plus-1]
-	operand := before.Shape == lex.Digits || s.isMark(plus-1, ")]") || before.IsAlnum() && s.tokens[plus].Glued
+	operand := before.Shape == lex.Digits || s.isMark(plus-1, ")]") || s.notes[plus].setting == code || before.IsAlnum() && s.tokens[plus].Glued
 	return s.tokens[plus].Is('+') && (s.tokens[first].Glued && !operand || s.is(plus-1, cuePhone) || s.isMark(plus-1, ":."))
 }
 
@@ -60,7 +85,7 @@ func (s *scanner) isNorthAmerican(r run) bool {
 	if r.hasLayout(1, 3, 3, 4) && r.chars[0] == '1' || r.hasLayout(3, 3, 3, 4) && decimal(r.chars[:3]) == 1 {
 		return !r.separatedBy(' ')
 	}
-	return r.hasLayout(3, 3, 4) && r.chars[0] >= '2' &&
+	return r.hasLayout(3, 3, 4) && r.chars[0] >= '2' && r.groups[2].separator != '(' &&
 		(!r.separatedBy(' ') || s.tokens[r.first()-1].IsWord() && s.inProse(r.first(), r.last()))
 }
 
@@ -86,7 +111,24 @@ func (s *scanner) isTrunkNumber(r run) bool {
 	case mobile && len(r.groups) <= 3 || len(r.groups) == 2 && r.groups[1].size >= 6 && r.groups[0].size >= 3:
 		return true
 	}
-	return s.inProse(first, last) || s.tokens[first-1].Is('(') && r.groups[1].separator == ')'
+	return s.inProse(first, last) || s.tokens[last+1].Shape == lex.Digits && s.inProse(first, last+1) && n == 10 ||
+		s.tokens[first-1].Is('(') && r.groups[1].separator == ')'
+}
+
+// isGroupedLikePhone recognises (71) 4233-6306 and 71 35 18 26 in a sentence: many countries dial no trunk zero, and
+// little else is written in such groups.
+func (s *scanner) isGroupedLikePhone(r run) bool {
+	first, last := r.first(), r.last()
+	if len(r.chars) < 8 || len(r.chars) > 11 || len(r.groups) < 2 || s.notes[first].setting != prose || !s.inProse(first, last) {
+		return false
+	}
+	if r.groups[1].separator == ')' {
+		return s.tokens[first-1].Is('(') && r.groups[0].size >= 2 && r.groups[0].size <= 3 && !isAmountOrYears(r)
+	}
+	thousands := !slices.ContainsFunc(r.groups[1:], func(g group) bool { return g.size != 3 })
+	uneven := slices.ContainsFunc(r.groups, func(g group) bool { return g.size < 2 || g.size > 4 })
+	return len(r.groups) >= 3 && !thousands && !uneven && !isYear(decimal(r.chars[:r.groups[0].end])) &&
+		!r.hasLayout(3, 2, 4) && (r.separatedBy('-') || r.separatedBy(' ') && s.tokens[first-1].Shape != lex.Newline)
 }
 
 // isAmountOrYears recognises 1.250.000 and 2019-2024.

@@ -60,11 +60,13 @@ func (s *scanner) findRepeats() {
 		if !ok {
 			continue
 		}
-		if last, t := s.longestKnown(i); t != "" && (t == Person || !s.embedded(i, last)) {
+		if last, t := s.longestKnown(i); t != "" && (t == Person && !s.isIdentifier(i) || t != Person && !s.embedded(i, last)) {
 			s.found = append(s.found, s.span(i, last, t))
 			i = last
 		} else if m.nameWord && s.isNameAgain(i) {
-			i = s.addName(i)
+			first, last := s.nameAround(i)
+			s.found = append(s.found, s.span(first, last, Person))
+			i = last
 		}
 	}
 }
@@ -88,11 +90,11 @@ func (s *scanner) longestKnown(i int) (last int, t Type) {
 // "Koch sagte" is he and "der Koch" is not.
 func (s *scanner) isNameAgain(i int) bool {
 	t := &s.tokens[i]
-	if s.notes[i].taken || t.Shape == lex.Mixed || s.isIdentifier(i) || s.joined(i+1, ".@") && !s.tokens[i+2].IsCapital() {
+	if s.notes[i].taken || s.notes[i].setting == code || t.Shape == lex.Mixed || s.isIdentifier(i) || s.joined(i+1, ".@") && !s.tokens[i+2].IsCapital() {
 		return false
 	}
 	if !s.passage.Traits[i].IsOrdinary() {
-		return t.Shape == lex.Title || t.Len > 3
+		return t.Shape == lex.Title || t.Len > 3 && s.notes[i].setting == prose
 	}
 	return t.IsCapital() && !s.is(i-1, article) && s.score(i) > repeatsName
 }

@@ -21,7 +21,7 @@ func (s *scanner) providerKey(i int) Span {
 		if s.isMark(i+1, ".") {
 			marks = "-_."
 		}
-		if n = keyLength(rest, marks); !isRandom(rest[t.End-t.Start:max(n, t.End-t.Start)], 20) {
+		if n = keyLength(rest, marks); !isRandom(rest[t.End-t.Start:max(n, t.End-t.Start)], 22) {
 			n = 0
 		}
 	case t.Len == 20 && (bytes.HasPrefix(rest, []byte("AKIA")) || bytes.HasPrefix(rest, []byte("ASIA"))): // AWS
@@ -146,7 +146,7 @@ func (s *scanner) assignedSecret(i int) Span {
 	for i-key < 3 && s.isMark(key, `"']*`) {
 		key--
 	}
-	if !s.tokens[key].IsWord() || s.tokens[i].Len > 1 {
+	if !s.tokens[key].IsWord() || s.tokens[key].Len < 2 || s.tokens[i].Len > 1 {
 		return Span{}
 	}
 	password := s.endsWith(key, passwordKeys) && !s.isWord(key, "pwd", "oldpwd") || s.isWord(key, "pass", "pw", "pwd") && s.joined(key-1, "_")
@@ -164,7 +164,7 @@ func (s *scanner) assignedSecret(i int) Span {
 		return Span{}
 	}
 	setting := s.tokens[i].Glued && !s.isMark(key-1, ".") && s.tokens[s.tokenAt(v.start+len(v.text))].IsBreak()
-	if password && len(v.text) >= 4 && (v.quoted && !isPhrase(v.text) || hasDigitAndMore(v.text) || setting && s.isPlainWord(at)) ||
+	if password && len(v.text) >= 4 && (v.quoted && !isMessage(v.text) || hasDigitAndMore(v.text) || setting && s.isPlainWord(at)) ||
 		isRandom(v.text, 12) && !bytes.ContainsAny(v.text, " :") {
 		return v.span()
 	}

@@ -5,10 +5,11 @@ import "github.com/weir-gateway/weir/internal/guard/pii/lex"
 var (
 	// Words with these endings are streets whenever a number follows.
 	streetEndings = suffixList(`straße strasse str gasse allee chaussee straat laan gracht plein singel kade steeg dreef plantsoen
-		gatan vägen gade vej veien vegen katu`)
+		gatan vägen gade vej veien vegen katu kuja braut vegur stræti stræde straeti`)
 	// These also end ordinary words such as Arbeitsplatz.
-	likelyEndings = suffixList(`weg damm ufer dijk wall steig stieg pfad graben`)
-	maybeEndings  = suffixList(`platz ring markt hof park berg pad baan wal haven veld boulevard`)
+	likelyEndings = suffixList(`weg damm ufer dijk steig stieg pfad graben`)
+	maybeEndings  = suffixList(`platz ring markt hof park berg pad baan wal wall lei haven veld boulevard tie gata`)
+	shortEndings  = suffixList(`str`)
 	dutchEndings  = suffixList(`straat laan gracht plein singel kade steeg dreef plantsoen dijk`)
 	adjectiveEnds = suffixList(`er alte neue lange kurze große grosse kleine obere untere hohe breite oude nieuwe korte grote`)
 )
@@ -24,8 +25,11 @@ func (s *scanner) address(i int) Span {
 			(*scanner).streetBeforeNumber, (*scanner).streetAfterNumber, (*scanner).boxOrFlat,
 		} {
 			if first, last := street(s, i, last); first > 0 {
-				return s.span(first, last, Address)
+				return s.span(s.withFlat(first), last, Address)
 			}
+		}
+		if first, last := s.cuedAddress(i); first > 0 {
+			return s.span(first, last, Address)
 		}
 	}
 	return s.locality(i)
@@ -55,32 +59,63 @@ var flatEndings = suffixList("hs bis")
 
 // streetBeforeNumber reads the continental order: Berliner Straße 5, Van Baerlestraat 5, Am Markt 5, Via Roma 5.
 func (s *scanner) streetBeforeNumber(i, last int) (int, int) {
-	word := i - 1
-	if s.isWord(word, "nr") || s.isMark(word, ".") && s.isWord(word-1, "nr") {
-		word -= 1 + word - s.beforeStop(word)
-	}
-	if s.isMark(word, ".") && s.endsWith(word-1, streetEndings) || s.isMark(word, ",") && s.foreignStreet(word-1) > 0 {
-		word--
-	}
+	word, comma := s.wordBeforeNumber(i)
 	if !s.tokens[word].IsWord() || s.is(word, month|weekday|cueReference|postBox|unit) {
 		return 0, 0
 	}
-	first := s.streetStart(word)
 	end, located := s.tail(last)
-	capital := s.tokens[word].IsCapital() || s.tokens[first].IsCapital()
-	named := first < word || !s.is(word, streetAfter)
-	cued := s.cued(first, cueAddress, 4)
-	switch foreign := s.foreignStreet(word); {
-	case foreign > 0:
-		return foreign, end
-	case named && (s.endsWith(word, streetEndings) || capital && s.endsWith(word, likelyEndings) && s.tokens[word].Len > 2):
-	case capital && s.is(word, streetAfter) && first < word && !s.is(first, streetLead):
-	case located && (capital || cued || s.endsWith(word, likelyEndings)):
-	case cued && capital && (s.endsWith(word, maybeEndings) || s.is(first, streetLead) || end > last):
-	default:
-		return 0, 0
+	if first := s.foreignStreet(word); first > 0 {
+		return first, end
 	}
-	return first, end
+	first := s.streetStart(word)
+	if !comma && s.isStreetName(first, word) {
+		return first, end
+	}
+	// Any name will do if a postcode and a town follow, or a cue precedes.
+	titled, cued := s.hasTitle(first, word), s.cued(first, cueAddress, 4)
+	switch {
+	case comma && (!located || !titled || s.tokens[i].Len > 3 || s.tokens[last+1].IsCapital() && !s.is(last+1, unit)):
+	case s.isYear(i) && !cued:
+	case located && (titled || cued || s.endsWith(word, likelyEndings)),
+		cued && titled && (s.endsWith(word, maybeEndings) || s.is(first, streetLead) || end > last):
+		if start := s.streetRun(word, -1); s.cued(start, cueAddress, 3) {
+			first = min(first, start)
+		}
+		return first, end
+	}
+	return 0, 0
+}
+
+// wordBeforeNumber returns the token before a house number, passing over "Nr.", the dot of "Str." and a comma.
+func (s *scanner) wordBeforeNumber(i int) (word int, comma bool) {
+	word = i - 1
+	if abbreviation := s.beforeStop(word); s.isWord(abbreviation, "nr") {
+		word = abbreviation - 1
+	}
+	switch {
+	case s.isMark(word, ","):
+		return word - 1, true
+	case s.isMark(word, ".") && (s.tokens[word-1].Len <= 3 && s.is(word-1, streetAfter) || s.endsWith(word-1, shortEndings)):
+		return word - 1, false
+	}
+	return word, false
+}
+
+// isStreetName reports whether the words from first to last name a street by themselves.
+func (s *scanner) isStreetName(first, last int) bool {
+	capital := s.tokens[first].IsCapital() || s.tokens[last].IsCapital()
+	switch {
+	case s.isWord(last, "bundesstraße", "kreisstraße", "staatsstraße"): // the number is the road's
+		return false
+	case !s.is(last, streetAfter):
+		return s.endsWith(last, streetEndings) || capital && s.endsWith(last, likelyEndings) ||
+			first < last && s.is(first, streetAfter) && s.is(first+1, particle)
+	case first == last, s.is(first, streetLead), s.tokens[last].Shape == lex.Title && s.tokens[last].Len == 1:
+		return false
+	case s.endsWith(last, maybeEndings): // Pariser Platz 1 and Willy-Brandt-Platz 1, but not "auf Anhieb Platz 1"
+		return capital && (s.endsWith(last-1, adjectiveEnds) || last-first > 2)
+	}
+	return capital || s.endsWith(last, streetEndings)
 }
 
 // beforeStop returns the token before i if i is a full stop, and otherwise i.
@@ -109,6 +144,9 @@ func (s *scanner) streetStart(word int) int {
 		}
 		first = s.compoundStart(before)
 	}
+	if before := s.overParticles(first, -1); before < first-1 && s.is(before, streetAfter) && s.tokens[before].IsCapital() {
+		return before // Laan van Meerdervoort, Platz der Republik
+	}
 	lead := first - 1
 	if s.is(lead, article) && !s.is(lead, streetLead) {
 		lead--
@@ -126,7 +164,7 @@ func (s *scanner) isNamePart(i int) bool {
 }
 
 func (s *scanner) compoundStart(i int) int {
-	for n := 0; n < 8; n++ {
+	for range 8 {
 		switch {
 		case s.joined(i-1, "-'") && s.tokens[i-2].IsWord():
 			i -= 2
@@ -152,7 +190,7 @@ func (s *scanner) foreignStreet(word int) int {
 		return 0
 	}
 	for i := word - 1; i >= word-6 && (s.tokens[i].IsCapital() || s.is(i, particle|streetBefore) || s.isMark(i, ".-'")); i-- {
-		if s.is(i, streetBefore) && (s.tokens[i].IsCapital() || s.isWord(i, "ul", "rue")) {
+		if s.is(i, streetBefore) && (s.tokens[i].IsCapital() && !s.isWord(i, "place", "route") || s.isWord(i, "ul", "ulica", "pl", "plac", "aleja", "rue")) {
 			return i
 		}
 	}
@@ -166,7 +204,7 @@ func (s *scanner) streetAfterNumber(i, last int) (int, int) {
 		return 0, 0
 	}
 	word := last + 1
-	if s.is(s.skip(word, ","), streetBefore) && !s.isWord(s.skip(word, ","), "via") {
+	if s.is(s.skip(word, ","), streetBefore) && !s.isWord(s.skip(word, ","), "via", "place", "route") {
 		if end := s.placeName(s.skipParticles(s.skip(word, ",") + 1)); end > 0 {
 			end, _ = s.tail(end)
 			return i, end
@@ -190,11 +228,11 @@ func (s *scanner) streetAfterNumber(i, last int) (int, int) {
 			street = after
 		}
 		end, _ := s.tail(street)
-		return s.withFlat(i), end
+		return i, end
 	}
-	if name > 0 && t[last+1].Shape == lex.Title {
-		if end, located := s.tail(name); located || s.cued(i, cueAddress, 2) {
-			return s.withFlat(i), end
+	if name > 0 && t[last+1].Shape == lex.Title && !s.isYear(i) {
+		if end, located := s.tail(name); located {
+			return i, end
 		}
 	}
 	return 0, 0
@@ -218,23 +256,26 @@ var ordinalEndings = suffixList("st nd rd th")
 // lowerCaseStreet returns the last token of "baker street" after the house number, or 0.
 func (s *scanner) lowerCaseStreet(number int) int {
 	for i := number + 1; i <= number+2 && s.tokens[i].IsWord() && !s.is(i, filler|article|streetLead); i++ {
-		if s.is(i+1, streetEnglish) && s.isWord(i+1, "street", "avenue", "ave", "road", "rd", "blvd", "boulevard", "st") {
+		if s.is(i+1, streetEnglish) && s.isWord(i+1, "street", "avenue", "ave", "road", "rd", "blvd", "boulevard") {
 			return i + 1
 		}
 	}
 	return 0
 }
 
-// withFlat returns the first token of "Flat 3, 12 High Street", given the house number.
-func (s *scanner) withFlat(number int) int {
-	before := number - 1
+// withFlat extends an address backwards over the number of a flat or a building, as in "Flat 3, 12 High Street".
+func (s *scanner) withFlat(first int) int {
+	before := first - 1
 	if s.isMark(before, ",") {
 		before--
 	}
 	if word := s.beforeStop(before - 1); s.is(word, unit) && isDigit(s.tokens[before].First) {
 		return word
 	}
-	return number
+	if before == first-1 && s.tokens[before].Shape == lex.Digits && s.houseNumber(before) > 0 && !s.notes[before].taken {
+		return before
+	}
+	return first
 }
 
 // boxOrFlat reads Postfach 10 20 30, P.O. Box 12 and Apt. 4.
@@ -253,6 +294,7 @@ func (s *scanner) boxOrFlat(i, last int) (int, int) {
 		if _, located := s.tail(last); !located && !s.isWord(first, "apt", "apartment", "suite") {
 			return 0, 0
 		}
+		first = s.streetBeforeFlat(first)
 	default:
 		return 0, 0
 	}

@@ -9,20 +9,7 @@ type table struct {
 	headings  [32]role
 }
 
-// readTables notes for each token in a table the roles of its column's heading.
-func (s *scanner) readTables(midLine bool) {
-	for from := lex.Pad; s.tokens[from].Shape != lex.Edge; midLine = false {
-		to := from
-		for !s.tokens[to].IsBreak() {
-			to++
-		}
-		if !midLine {
-			s.readRow(from, to)
-		}
-		from = to + 1
-	}
-}
-
+// readRow notes for each token of a line the roles of its column's heading, or takes the line for a heading.
 func (s *scanner) readRow(from, to int) {
 	if s.table.columns > 0 {
 		if s.cells(from, to, s.table.delimiter, nil) == s.table.columns || s.tokens[to].Shape == lex.Edge {
@@ -38,8 +25,10 @@ func (s *scanner) readRow(from, to int) {
 	heading := table{delimiter: delimiter}
 	heading.columns = s.cells(from, to, delimiter, func(i, column int) {
 		heading.headings[column] |= s.notes[i].role & (cues | cueReference)
-		if s.isIDPhrase(i) {
+		if s.isPhrase(i, idPhrases) {
 			heading.headings[column] |= cueID
+		} else if s.isNameLabel(i) {
+			heading.headings[column] |= cueName
 		}
 	})
 	if words <= 2*heading.columns {
@@ -53,7 +42,9 @@ func (s *scanner) headingShape(from, to int) (delimiter rune, words int) {
 	for i := from; i < to; i++ {
 		switch t := &s.tokens[i]; {
 		case t.IsWord() || t.Shape == lex.Alnum:
-			roles |= s.notes[i].role
+			if roles |= s.notes[i].role; s.isNameLabel(i) {
+				roles |= cueName
+			}
 			words++
 		case t.Shape == lex.Digits, s.isMark(i, "={}[]:<>"):
 			return 0, 0

@@ -11,22 +11,22 @@ import (
 // maxSecret bounds the value of an assignment, in bytes.
 const maxSecret = 512
 
-// literal is the value in an assignment, without its quotes.
-type literal struct {
+// operand is the value in an assignment, without its quotes.
+type operand struct {
 	start  int
 	text   []byte
 	quoted bool
 }
 
-func (v literal) span() Span { return secretSpan(v.start, v.start+len(v.text)) }
+func (v operand) span() Span { return secretSpan(v.start, v.start+len(v.text)) }
 
 // secretValue reads the value that begins at token i: up to the closing quote, or else up to a space.
-func (s *scanner) secretValue(i int) literal {
+func (s *scanner) secretValue(i int) operand {
 	t := &s.tokens[i]
 	if t.IsBreak() {
-		return literal{start: t.Start}
+		return operand{start: t.Start}
 	}
-	v, closing := literal{start: t.Start}, ' '
+	v, closing := operand{start: t.Start}, ' '
 	if s.isMark(i, "\"'`„“") {
 		v.start, v.quoted, closing = t.End, true, t.First
 	}
@@ -61,6 +61,8 @@ func (s *scanner) endsBareValue(r rune, offset int) bool {
 
 var placeholderWords = bytes.Fields([]byte(`your xxx *** ... … example placeholder redacted changeme dummy`))
 
+var keyNames = []string{"pass", "secret", "kennwort", "wachtwoord"}
+
 // isPlaceholder recognises ${PASSWORD}, <token>, %s, your-api-key and the word password itself.
 func isPlaceholder(value []byte) bool {
 	if len(value) == 0 || bytes.IndexByte([]byte("{<[%("), value[0]) >= 0 || bytes.Contains(value, []byte("${")) {
@@ -77,7 +79,7 @@ func isPlaceholder(value []byte) bool {
 		}
 	}
 	has := func(word []byte) bool { return bytes.Contains(lower, word) }
-	selfDescribing := !bytes.ContainsFunc(value, isDigit) && (has([]byte("passw")) || string(lower) == "pass" || string(lower) == "secret")
+	selfDescribing := !bytes.ContainsFunc(value, isDigit) && (has([]byte("passw")) || slices.Contains(keyNames, string(lower)))
 	return selfDescribing || len(value) < 32 && slices.ContainsFunc(placeholderWords, has)
 }
 
@@ -90,8 +92,8 @@ func isExpression(value []byte) bool {
 	return dot > 0 && dot+1 < len(value) && isLetter(rune(value[dot+1])) && len(value) < 48 && !bytes.ContainsFunc(value[:dot], isDigit)
 }
 
-// isPhrase recognises a label or a message.
-func isPhrase(value []byte) bool {
+// isMessage recognises a label or a message.
+func isMessage(value []byte) bool {
 	return bytes.ContainsAny(value, " ") && !bytes.ContainsFunc(value, isDigit)
 }
 

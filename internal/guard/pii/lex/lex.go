@@ -56,7 +56,10 @@ func Split(dst []Token, text []byte, from int) []Token {
 	dst = pad(dst, from)
 	glued := false
 	for at := from; at < len(text); {
-		r, size := Rune(text, at)
+		r, size := rune(text[at]), 1
+		if r >= utf8.RuneSelf || r == '\\' {
+			r, size = Rune(text, at)
+		}
 		if r == ' ' || r == '\r' {
 			at, glued = at+size, false
 			continue
@@ -69,7 +72,7 @@ func Split(dst []Token, text []byte, from int) []Token {
 		case classOf(r) >= lower:
 			t.readWord(text)
 		default:
-			t.readMark(text, r)
+			t.readMark(text, r, size)
 		}
 		at, glued = t.End, r != '\n' && r != '\t'
 	}
@@ -83,14 +86,18 @@ func pad(dst []Token, at int) []Token {
 	return dst
 }
 
-func (t *Token) readMark(text []byte, mark rune) {
-	t.End, t.Key, t.First, t.Shape = t.Start, seed.add(mark), mark, Mark
-	for r, size := Rune(text, t.End); r == mark && size > 0; r, size = Rune(text, t.End) {
+func (t *Token) readMark(text []byte, mark rune, size int) {
+	t.End, t.Key, t.Len, t.First, t.Shape = t.Start+size, seed.add(mark), 1, mark, Mark
+	if mark == ',' || mark == ';' || mark == '\t' {
+		return // each may delimit a column
+	}
+	for t.End < len(text) && text[t.End] == text[t.Start] {
+		r, size := Rune(text, t.End)
+		if r != mark {
+			return
+		}
 		t.End += size
 		t.Len++
-		if mark == ',' || mark == ';' || mark == '\t' {
-			return // each may delimit a column
-		}
 	}
 }
 
@@ -107,20 +114,22 @@ func (t *Token) readWord(text []byte) {
 		if c == other {
 			break
 		}
-		at += size
+		at, key = at+size, key.add(r)
 		if c == accent {
 			continue
 		}
 		if c == upper {
 			capitals |= 1 << n
 		}
-		r = Fold(r)
 		if n == 0 {
-			t.First = r
+			t.First = Fold(r)
 		}
-		key = key.add(r)
 		count[c]++
 		n++
+		for ; at < len(text) && text[at]-'a' < 26; at++ { // most of any text, and worth a loop of its own
+			key = (key ^ Key(text[at])) * prime
+			n++
+		}
 	}
 	t.End, t.Key, t.Len = at, key, n
 	switch {
@@ -211,16 +220,9 @@ const (
 	classes
 )
 
-var latinClass = func() (table [latinEnd]class) {
-	for r := range table {
-		table[r] = classify(rune(r))
-	}
-	return table
-}()
-
 func classOf(r rune) class {
 	if r < latinEnd {
-		return latinClass[r]
+		return latin[r].class
 	}
 	return classify(r)
 }

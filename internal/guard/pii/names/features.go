@@ -1,28 +1,31 @@
 package names
 
-import "github.com/weir-gateway/weir/internal/guard/pii/lex"
+import (
+	"slices"
 
-// features collects rows of the network. The nth call hashes its value with n, so that equal values in different
+	"github.com/weir-gateway/weir/internal/guard/pii/lex"
+)
+
+// features collects rows of the network. Each call hashes its value with a new salt, so that equal values in different
 // places select different rows; every token must therefore make the same calls in the same order.
 type features struct {
 	rows []uint16
-	n    uint64
+	salt uint64
 }
 
-func (f *features) hash(value uint64) uint64 {
-	f.n++
-	h := (value ^ f.n<<56) * spread
-	return (h ^ h>>32) * spread >> 40
+func (f *features) hash(value uint64) uint16 {
+	f.salt += 0xd6e8feb86659fd93
+	return uint16((value ^ f.salt) * spread >> (64 - rowBits))
 }
 
 // trait adds a feature that takes few values.
 func (f *features) trait(value int) {
-	f.rows = append(f.rows, uint16(f.hash(uint64(value))%traitRows))
+	f.rows = append(f.rows, f.hash(uint64(value)))
 }
 
 // word adds a feature that takes as many values as there are words.
 func (f *features) word(key lex.Key) {
-	f.rows = append(f.rows, uint16(traitRows+f.hash(uint64(key))%wordRows))
+	f.rows = append(f.rows, traitRows+f.hash(uint64(key)))
 }
 
 // IsSpelling reports whether a feature stands for a word or a part of one.
@@ -41,14 +44,19 @@ func (p *Passage) Features(dst []uint16, i int) []uint16 {
 		near, joint := p.neighbour(i, step)
 		far, farJoint := p.neighbour(near, step)
 		f.trait(joint<<8 | p.shape(near))
+		f.trait(joint<<8 | p.Traits[near].Get(German+PersonScore)>>1)
 		f.trait(farJoint<<20 | p.shape(far)<<8 | p.shape(near))
 		f.word(p.tokens[near].Key*spread ^ p.tokens[far].Key)
 		p.closely(&f, near)
 		p.broadly(&f, far)
+		third, _ := p.neighbour(far, step)
+		f.trait(p.Traits[third].Get(German + Cluster))
+		f.trait(p.Traits[third].Get(English + Cluster))
 		last, beyond, length := p.run(i, step)
 		f.trait(length<<8 | p.shape(beyond))
 		p.broadly(&f, last)
 		p.broadly(&f, beyond)
+		p.broadly(&f, p.acrossParticles(near, step))
 	}
 	return f.rows
 }
@@ -95,6 +103,28 @@ func (p *Passage) spelling(f *features, i int) {
 			f.word(prefix)
 		}
 	}
+	var stem Traits // Müller, for Müllers
+	genitive := 0
+	if p.letters[n-1] == 's' {
+		stem, genitive = p.lexicon.Lookup(Form{p.tokens[i].Key.Stem(), true}), 1
+	}
+	f.trait(stem.Get(German+Cluster)<<1 | genitive)
+	f.trait(stem.Get(German+PersonScore)<<2 | stem.Get(SurnameList)<<1 | genitive)
+	head := p.head(i)
+	f.trait(head.Get(German + Cluster))
+	f.trait(head.Get(German+PersonScore)<<3 | head.Get(German+Frequency)<<1 | head.Get(DutchWord))
+}
+
+// head returns, for an unknown word, the traits of the longest ordinary word that it ends in: a Rekordspieler is a
+// Spieler.
+func (p *Passage) head(i int) Traits {
+	t := &p.tokens[i]
+	for at := t.Start + 3; p.Traits[i] == 0 && at <= t.End-5; at++ {
+		if traits := p.lexicon.Lookup(Form{lex.KeyOf(string(p.text[at:t.End])), true}); traits.IsOrdinary() {
+			return traits
+		}
+	}
+	return 0
 }
 
 func (p *Passage) capital(i int) int {
@@ -144,10 +174,25 @@ func (p *Passage) run(i, step int) (last, beyond, length int) {
 		beyond, _ = p.neighbour(last, step)
 		length++
 	}
-	if p.tokens[beyond].Shape == lex.Mark && step < 0 && length == 0 {
-		last = beyond - 1
-	}
 	return last, beyond, length
+}
+
+var particles = [...]lex.Key{
+	lex.KeyOf("van"), lex.KeyOf("von"), lex.KeyOf("de"), lex.KeyOf("der"), lex.KeyOf("den"), lex.KeyOf("ten"),
+	lex.KeyOf("ter"), lex.KeyOf("t"), lex.KeyOf("'"),
+}
+
+// acrossParticles returns the token beyond the particles that begin at token i, such as Jan from Dijk in Jan van Dijk.
+// If there are none it returns an edge.
+func (p *Passage) acrossParticles(i, step int) int {
+	beyond := i
+	for n := 0; n < 3 && slices.Contains(particles[:], p.tokens[beyond].Key); n++ {
+		beyond, _ = p.neighbour(beyond, step)
+	}
+	if beyond == i {
+		return 0
+	}
+	return beyond
 }
 
 // surroundings returns the language around token i, or 0, and on a scale of five how many of the words have a capital.

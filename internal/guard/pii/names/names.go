@@ -24,6 +24,7 @@ func Embedded() (Lexicon, Network) { return lexicon, network }
 
 // Passage is a tokenised text with the traits of its words. The zero value is ready for Read.
 type Passage struct {
+	lexicon Lexicon
 	text    []byte
 	tokens  []lex.Token
 	letters []rune
@@ -34,7 +35,7 @@ type Passage struct {
 
 // Read replaces the passage by the tokens that lex.Split made of text.
 func (p *Passage) Read(l Lexicon, text []byte, tokens []lex.Token) {
-	p.text, p.tokens, p.Traits = text, tokens, p.Traits[:0]
+	p.lexicon, p.text, p.tokens, p.Traits = l, text, tokens, p.Traits[:0]
 	for i := range tokens {
 		var traits Traits
 		if t := &tokens[i]; t.IsWord() {

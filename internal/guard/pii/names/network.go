@@ -10,8 +10,10 @@ const (
 	Rows  = traitRows + wordRows
 	Width = 32
 
-	traitRows = 1 << 14 // apart from the rows of words, which are many and would blur them
-	wordRows  = 1 << 15
+	// Traits have rows apart from those of words, which are many and would blur them.
+	traitRows = 1 << rowBits
+	wordRows  = 1 << rowBits
+	rowBits   = 15
 )
 
 // Network is a neural network with one hidden layer, and is read in place. The rows of a token's features are summed,
@@ -43,24 +45,20 @@ func NewNetwork(rows *[Rows][Width]float32, output *[Width]float32) Network {
 func (n Network) Score(features []uint16) float32 {
 	// Eight weights are added at once: the even and the odd bytes of a word, each spread over four 16-bit lanes.
 	const lanes = 0x00ff00ff00ff00ff
-	var even, odd [Width / 8]uint64
-	for _, f := range features {
-		row := (*[Width]byte)(n[4*Width+int(f)*Width:])
-		for k := range even {
-			w := binary.LittleEndian.Uint64(row[8*k:])
-			even[k] += w & lanes
-			odd[k] += w >> 8 & lanes
-		}
-	}
 	var score float32
-	for j := range Width {
-		word := even[j/8]
-		if j%2 == 1 {
-			word = odd[j/8]
+	for column := 0; column < Width; column += 8 {
+		var even, odd uint64
+		for _, f := range features {
+			at := 4*Width + int(f)*Width + column
+			weights := binary.LittleEndian.Uint64(n[at : at+8])
+			even += weights & lanes
+			odd += weights >> 8 & lanes
 		}
-		sum := int(uint16(word>>(j%8/2*16))) - 128*len(features)
-		// The conversion forbids a fused multiply-add, which would round differently on some processors.
-		score += float32(float32(max(sum, 0)) * math.Float32frombits(binary.LittleEndian.Uint32(n[4*j:])))
+		for j := column; j < column+8; j, even, odd = j+1, odd, even>>16 {
+			sum := int(uint16(even)) - 128*len(features)
+			// The conversion forbids a fused multiply-add, which would round differently on some processors.
+			score += float32(float32(max(sum, 0)) * math.Float32frombits(binary.LittleEndian.Uint32(n[4*j:])))
+		}
 	}
 	return score
 }

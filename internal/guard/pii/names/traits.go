@@ -66,14 +66,22 @@ func (w Traits) Only(traits ...Trait) Traits {
 }
 
 // IsOrdinary reports whether the word is in common use as something other than a name in one of the languages, as
-// Koch, Bakker and Brown are.
+// Sommer, Bakker and Brown are.
 func (w Traits) IsOrdinary() bool {
-	germanNoun := w.Get(German+Frequency) >= 2 && w.Get(German+PersonScore) < 9
+	// German capitalises its nouns, so only their meaning tells them from names. The more frequent, the surer we must be.
+	germanNoun := w.Get(German+PersonScore) < [...]int{0, 6, 9, 13}[w.Get(German+Frequency)] && w.Get(German+PersonScore) > 0
 	return w.Get(DutchWord) == 1 || germanNoun || w.oftenLower(German) || w.oftenLower(English)
 }
 
 func (w Traits) oftenLower(language Trait) bool {
-	return w.Get(language+Frequency) >= 2 && w.Get(language+Capitals) <= 3
+	return w.Get(language+Frequency) >= 2 && w.Get(language+Capitals) <= w.Get(language+Frequency)+1
+}
+
+// IsUnlikely reports whether all that is known of the word speaks against a name, so that asking the network is
+// seldom worth the time.
+func (w Traits) IsUnlikely() bool {
+	score := max(w.Get(German+PersonScore), w.Get(English+PersonScore))
+	return score > 0 && score <= 4 && w.Get(GivenLists) == 0 && w.Get(SurnameList) == 0
 }
 
 // isNameLike reports whether the word may be a name even in lower case.

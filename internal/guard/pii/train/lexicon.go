@@ -20,7 +20,7 @@ type lexiconCommand struct {
 	Given    []string      `required:"" type:"existingfile" help:"Lists of given names, one a line."`
 	Surnames []string      `required:"" type:"existingfile" help:"Lists of surnames, one a line."`
 	Places   []string      `required:"" type:"existingfile" help:"Lists of places, one a line."`
-	Size     int           `default:"740000" help:"The most entries to keep."`
+	Size     int           `default:"700000" help:"The most entries to keep."`
 	Out      string        `required:"" help:"The file to write."`
 	Texts    []string      `arg:"" type:"existingfile" help:"Labelled text as JSON Lines."`
 }

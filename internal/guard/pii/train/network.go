@@ -11,8 +11,8 @@ import (
 
 type networkCommand struct {
 	Lexicon  []byte   `required:"" type:"filecontent" help:"The lexicon that the network will be used with."`
-	Epochs   int      `default:"6" help:"Passes over the text."`
-	Rate     float32  `default:"0.01" help:"The learning rate at the start."`
+	Epochs   int      `default:"5" help:"Passes over the text."`
+	Rate     float32  `default:"0.02" help:"The learning rate at the start."`
 	Dropout  float32  `default:"0.15" help:"The share of features hidden at each step."`
 	Spelling float32  `default:"0.4" help:"The same for words and their parts, which are easily learnt by heart."`
 	Out      string   `required:"" help:"The file to write."`
@@ -118,7 +118,7 @@ func newNetwork(random *rand.Rand) *network {
 func (n *network) learn(features []uint16, target, rate float32) float64 {
 	var hidden, change [names.Width]float32
 	for _, f := range features {
-		addScaled(hidden[:], n.rows[f][:], 1)
+		add(&hidden, &n.rows[f])
 	}
 	for j := range hidden {
 		hidden[j] = max(hidden[j], 0)
@@ -130,12 +130,19 @@ func (n *network) learn(features []uint16, target, rate float32) float64 {
 	}
 	for j, h := range hidden {
 		if h > 0 {
-			change[j] = n.output[j]
+			change[j] = rate * miss * n.output[j]
 		}
 	}
 	addScaled(n.output[:], hidden[:], rate*miss/10)
 	for _, f := range features {
-		addScaled(n.rows[f][:], change[:], rate*miss)
+		add(&n.rows[f], &change)
 	}
 	return loss
+}
+
+// add is where training spends its time.
+func add(dst, src *[names.Width]float32) {
+	for j := 0; j < names.Width; j += 4 {
+		dst[j], dst[j+1], dst[j+2], dst[j+3] = dst[j]+src[j], dst[j+1]+src[j+1], dst[j+2]+src[j+2], dst[j+3]+src[j+3]
+	}
 }

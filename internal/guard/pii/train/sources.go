@@ -93,7 +93,7 @@ type vector struct {
 	values []float32
 }
 
-// readVectors reads word2vec's binary format. Of the words that differ only in their accents it keeps the first.
+// readVectors reads word2vec's binary format. Of the words that share a form it keeps the first.
 func readVectors(path string) ([]vector, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -1,0 +1,189 @@
+package pii_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/weir-gateway/weir/internal/guard/pii"
+)
+
+// unmark returns a text without its ⟦marks⟧, and the spans that they enclosed.
+func unmark(marked string, t pii.Type) (text []byte, spans []pii.Span) {
+	for i, part := range strings.Split(strings.ReplaceAll(marked, "⟧", "⟦"), "⟦") {
+		if i%2 == 1 {
+			spans = append(spans, pii.Span{Start: len(text), End: len(text) + len(part), Type: t})
+		}
+		text = append(text, part...)
+	}
+	return text, spans
+}
+
+// check detects all types in each text, and expects exactly the marked values to be of the given one.
+func check(t *testing.T, want pii.Type, texts ...string) {
+	t.Helper()
+	for _, marked := range texts {
+		text, _ := unmark(marked, want)
+		var got strings.Builder
+		at := 0
+		for _, span := range pii.Detect(nil, text, pii.All) {
+			if span.Type == want {
+				got.WriteString(string(text[at:span.Start]) + "⟦" + string(text[span.Start:span.End]) + "⟧")
+				at = span.End
+			}
+		}
+		if got.Write(text[at:]); got.String() != marked {
+			t.Errorf("\n got %q\nwant %q", got.String(), marked)
+		}
+	}
+}
+
+func TestEmailAddresses(t *testing.T) {
+	check(t, pii.Email,
+		"Schreib an ⟦anna.schmidt+news@mail.firma-nord.de⟧.",
+		"<⟦j_o'neill@example.co.uk⟧>, [mail](mailto:⟦JAN@EXAMPLE.NL⟧)",
+		"⟦jürgen@müller.de⟧;⟦b2@163.com⟧",
+		`{"body":"Kontakt:\n⟦eva@example.org⟧\nDanke"}`,
+		"⟦piet (at) voorbeeld.nl⟧ of ⟦piet[at]voorbeeld.nl⟧",
+		"请联系⟦li@example.cn⟧谢谢",
+		"npm i react@18.2.0 icon@2x.png @types/node git@github.com:a/b.git ssh://deploy@host.example",
+	)
+}
+
+func TestPhoneNumbers(t *testing.T) {
+	check(t, pii.Phone,
+		"Ruf ⟦+49 (0)30 1234 5678⟧ an, oder ⟦0049 171 2345678⟧.",
+		"Zentrale ⟦(030) 123 456-78⟧, abends ⟦0171/2345678⟧",
+		"Tel.⟦089 5566894⟧ / ⟦089 5566895⟧",
+		"Tel.: ⟦0221\u00a0\u2013\u00a098\u00a076\u00a054⟧",
+		"Bel ⟦06-12345679⟧ of ⟦020 559 13 56⟧ 2 keer.",
+		"Bel ⟦+31 6 1234 5679⟧ 14:00 uur",
+		"Try ⟦(415) 555-0132⟧, ⟦415.555.0133 ext. 12⟧ or ⟦1-800-555-0134x7⟧.",
+		"My number is ⟦3837 9216⟧.",
+		"naam;telefoon\nJan;⟦612345679⟧",
+		`{"phone": "⟦5550132987⟧"}`,
+		"Bestellung 0351618190 vom 01.02.2024 10:30, Betrag 1.250.000 Euro",
+		"Rufen Sie am 03.04.2025 an. Call us in 2019-2024.",
+		"id 1700000000123, x = +52.5200066, 0123456789, ISBN 0-306-40615-2",
+		"550e8400-0123-4567-8901-446655440000",
+	)
+}
+
+func TestIBANs(t *testing.T) {
+	check(t, pii.IBAN,
+		"Konto ⟦DE89 3704 0044 0532 0130 00⟧ BIC COBADEFFXXX",
+		"⟦de89370400440532013000⟧,⟦NL91ABNA0417164300⟧",
+		"op ⟦nl91 abna 0417 1643 00⟧ t.n.v.",
+		"⟦NL 91 ABNA 0417 1643 00⟧ en ⟦BE68-5390-0754-7034⟧",
+		"**⟦DE89\u00a03704\u00a00044\u00a00532\u00a00130\u00a000⟧**",
+		"⟦DE89 3704 0044\n0532 0130 00⟧",
+		"IBAN: ⟦DE89 3704 0044 0532 0130 01⟧",
+		"Charge DE89370400440532013001",
+	)
+}
+
+func TestCardNumbers(t *testing.T) {
+	check(t, pii.CreditCard,
+		"Bezahlt mit ⟦4111 1111 1111 1111⟧ 12/27",
+		"⟦5555-5555-5555-4444⟧ and ⟦3782 822463 10005⟧",
+		"It was ⟦4012888888881881⟧, I think.",
+		`{"card_number": "⟦6011111111111117⟧"}`,
+		"Order 4012888888881881 and 4111 1111 1111 1112",
+		"const seed = 4012888888881881\nx := []int64{5555555555554444, 0.4111111111111111}",
+	)
+}
+
+func TestIPAddresses(t *testing.T) {
+	check(t, pii.IP,
+		`⟦84.112.9.201⟧ - - "GET /" from ⟦91.64.3.7⟧:51234`,
+		"Login von ⟦2a02:8108:1140:945::2cf3⟧.",
+		"[⟦2a02:8108:1140:945:1:2:3:4⟧]:443",
+		"Der Zugriff kam von ⟦192.168.4.17⟧ und ⟦203.0.113.9⟧.",
+		"IP: ⟦5.9.10.11⟧",
+		"127.0.0.1 0.0.0.0 ::1 255.255.255.0 8.8.8.8 169.254.169.254 84.112.9.0/24 300.1.1.1",
+		"version 120.0.60.99, Chrome/120.0.60.1, 4.2.1.3, OID 1.3.6.1.4.1.311",
+		"addr := net.ParseIP(\"192.0.2.1\")\nproxy = \"10.0.0.1\"",
+		"std::vector at 12:30:45, fa16:3e2b",
+	)
+}
+
+func TestNationalIDs(t *testing.T) {
+	check(t, pii.NationalID,
+		"Steuer-ID ⟦86 095 742 719⟧, auch ⟦47036892816⟧ genannt",
+		"Versichert unter ⟦65 170839 J 003⟧ und ⟦A123456780⟧.",
+		"Ausweis ⟦T220001293⟧, Reisepass Nr. ⟦C01X00T47⟧",
+		"Steuernummer: ⟦21/815/08150⟧",
+		"Mijn BSN is ⟦111222333⟧, het hare ⟦1234.56.782⟧.",
+		"Het burgerservicenummer van mijn zoon is ⟦123 456 782⟧.",
+		"⟦85.07.30-033.28⟧ uit Gent",
+		"Hers is ⟦536-90-4399⟧. Social security number: ⟦536904398⟧",
+		"naam,bsn\nJan,⟦111222333⟧\nEva,⟦123456782⟧",
+		"Bestelling 111222333, Rechnung 47036892816, 47036892817, 000-12-3456, 65 170839 J 004",
+	)
+}
+
+func TestDatesOfBirthNeedACue(t *testing.T) {
+	check(t, pii.DateOfBirth,
+		"geb. am ⟦03.05.1980⟧ in Köln, eingestellt am 01.06.2020",
+		"Sie wurde am ⟦3. März 1980⟧ in Köln geboren.",
+		"geboren te Utrecht op ⟦12 mei 1975⟧",
+		"Born on ⟦May 3rd, 1980⟧; DOB: ⟦05/03/80⟧; born the ⟦3rd of May 1980⟧",
+		`{"date_of_birth": "⟦1980-05-03⟧T00:00:00Z", "created": "2020-01-01"}`,
+		"| Name | Geburtsdatum | Eintritt |\n|---|---|---|\n| Eva | ⟦1.2.1990⟧ | 1.3.2020 |",
+		"Eva Lang (*⟦01.02.1990⟧)",
+		"Der Termin ist am 03.05.2025.",
+	)
+}
+
+func TestAddressesAreFoundWhole(t *testing.T) {
+	check(t, pii.Address,
+		"Bitte an ⟦Hauptstraße 12a, 10115 Berlin⟧ liefern.",
+		"Eva Lang\n⟦Berliner Str. 5\r\n60311 Frankfurt am Main\r\nDeutschland⟧\r\nTel. 069 123456",
+		"Sitz: ⟦Karl-Marx-Allee 90 - D-10243 Berlin⟧",
+		"Wir sind ⟦An der Alster 72 in 20099 Hamburg⟧ zu finden.",
+		"in der ⟦Goethestrasse 3-5⟧ gibt es",
+		"ich wohne in der ⟦lindenstraße 4, 50674 köln⟧ seit mai",
+		"⟦Postfach 10 20 30, 44135 Dortmund⟧",
+		"naar ⟦Van Baerlestraat 12-III, 1071 AW Amsterdam⟧ sturen",
+		"⟦Burgemeester de Withstraat 7 B\n5211AB 's-Hertogenbosch⟧",
+		"op ⟦Laan van Meerdervoort 55, 2517 AG Den Haag⟧.",
+		"aan de ⟦Kerkstraat 1 te Alphen aan den Rijn⟧ is",
+		"Postcode ⟦3511 LX⟧ graag",
+		"at ⟦1600 Pennsylvania Avenue NW, Washington, DC 20500⟧ today",
+		"⟦Flat 3, 221B Baker Street\nLondon NW1 6XE⟧",
+		"⟦350 5th Ave., Suite 400, New York, NY 10118-0110⟧",
+		"⟦P.O. Box 12, Austin, TX 78701⟧",
+		"⟦12 rue de la Paix, 75002 Paris⟧ and ⟦Via della Scala 5, 50123 Firenze⟧",
+		`{"to":"⟦Hauptstra\u00dfe 12\n10115 Berlin⟧"}`,
+		"Arbeitsplatz 3 kostet 10000 Euro. Siehe Anlage 2, Monitoring 5, RFC 4648, RFC 1421.",
+		"Copyright 2009,2010 The Go Authors. It has 2048 MB Speicher.",
+	)
+}
+
+func TestSecrets(t *testing.T) {
+	// Put together here, so that scanners of repositories do not take them for real ones.
+	const random = "q7Zr2LmX9vKd4TbW8nYc3HsJ6pGf5RaE1uNo"
+	check(t, pii.Secret,
+		"Use ⟦sk-"+"proj-"+random+"⟧ or ⟦gh"+"p_"+random+"⟧.",
+		"⟦AK"+"IA2E0A8F3B244C9986⟧ ⟦AI"+"za"+random[:35]+"⟧ ⟦xox"+"b-1234567890-"+random+"⟧",
+		"Cookie: ⟦eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0."+random+"⟧;",
+		"curl -H 'Authorization: Bearer ⟦"+random+"⟧' x",
+		"Authorization: Basic ⟦dXNlcjpodW50ZXIyMg==⟧",
+		"⟦-----BEGIN RSA PRIV"+"ATE KEY-----\n"+random+random+"\n-----END RSA PRIV"+"ATE KEY-----⟧\n",
+		`"⟦-----BEGIN PRIV`+`ATE KEY-----\n`+random+random+`⟧ (cut off)`,
+		"postgres://app:⟦s3cr@t⟧@db.internal:5432/app",
+		"DB_PASSWORD=⟦supergeheim⟧\nAPI_KEY=⟦"+random+"⟧",
+		`{"password": "⟦correct-horse⟧", "clientSecret":"⟦`+random+`⟧"}`,
+		"Server=db;Password=⟦Xy7!pq⟧;Database=app",
+		"**Passwort:** ⟦Sommer2024!⟧",
+		"Mijn wachtwoord is ⟦Welkom01⟧, dacht ik.",
+		"password = os.Getenv(\"PASSWORD\")\nuser.password = newPassword\ntoken := next2()\n",
+		"password: string\npassword: ${DB_PASSWORD}\napi_key: \"your-api-key-here\"\nhttps://user:password@host/",
+		"The password is required. max_token: 4096, sk-learn-is-a-library-for-python",
+	)
+}
+
+func TestValuesFoundByACueAreFoundAgainWithoutIt(t *testing.T) {
+	check(t, pii.NationalID, "Dossier ⟦111222333⟧ hoort erbij.\n\nBSN: ⟦111222333⟧, niet 1112223334")
+	check(t, pii.Secret, "Login mit ⟦Sommer2024!⟧ geht nicht. Passwort: ⟦Sommer2024!⟧")
+	check(t, pii.DateOfBirth, "geboren am ⟦3.5.1980⟧. Am ⟦3.5.1980⟧ schneite es.")
+}
