@@ -12,8 +12,9 @@ type credentials = collection[credential.Credential, *credential.Credential, cre
 
 func (a *api) credentialRoutes() {
 	service := a.Credentials
-	c := expose(a, &credential.Credentials, (*credential.Credential).View)
+	c := expose(a, &credential.Credentials, service.Published)
 	c.listUnder(ofGateway)
+	c.view = (*credential.Credential).View // for the routes that are within a change, or have made one
 	createUnder(c, ofGateway, func(ctx context.Context, s store.Scope, gateway store.Meta, spec credential.Spec) (credential.View, error) {
 		return c.show(service.Create(ctx, s, gateway, spec))
 	})

@@ -9,7 +9,11 @@ import (
 	"github.com/weir-gateway/weir/internal/price"
 )
 
-const defaultRecheck = 6 * time.Hour
+const (
+	defaultRecheck  = 6 * time.Hour
+	firstAlarmGap   = 2 * time.Second // between checks that live traffic asks for
+	firstSuspension = 5 * time.Second // until a suspended key is looked at again
+)
 
 // An agenda is the verifier's bookkeeping for one credential.
 type agenda struct {
@@ -68,7 +72,7 @@ func (c *Credential) patience() time.Duration {
 		if v.Confidence == "" && v.State == Quarantined {
 			return backoff(time.Second, c.agenda.Troubles, 30*time.Second)
 		} else if v.State == Suspended {
-			first, longest = 5*time.Second, 15*time.Minute
+			first, longest = firstSuspension, 15*time.Minute
 		}
 	}
 	return backoff(first, c.agenda.Troubles, longest)
@@ -111,7 +115,7 @@ func (c *Credential) reschedule(before agenda, unfinished, changed bool, now tim
 	if a.Asked == before.Asked {
 		a.Thorough, a.Alarmed, a.Suspects, c.due = false, false, nil, never
 	} else if before.Alarmed && !a.Thorough && c.due != urgent { // more of the same, while the check ran
-		c.due = now.Add(backoff(2*time.Second, a.FalseAlarms, 30*time.Second)).UnixMilli()
+		c.due = now.Add(backoff(firstAlarmGap, a.FalseAlarms, 30*time.Second)).UnixMilli()
 	}
 	c.ask(next.UnixMilli() + 1)
 }

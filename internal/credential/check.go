@@ -40,7 +40,7 @@ func (v *Verifier) check(ctx context.Context, id string) (err error) {
 			return err
 		}
 	}
-	return amend(ctx, v.scope, id, "verify", func(s store.Scope, c *Credential) error { return k.conclude(ctx, s, c) })
+	return v.amend(ctx, v.scope, id, "verify", func(s store.Scope, c *Credential) error { return k.conclude(ctx, s, c) })
 }
 
 func (k *check) wants(c *Credential, v *Version) Capabilities {
@@ -55,12 +55,9 @@ func (k *check) examine(ctx context.Context, v *Version) error {
 		k.log.Error("cannot decrypt a credential", "credential", c.ID, "error", err)
 		return nil
 	}
-	k.exams[v.Version], e.books = e, &books{k.recorder, c, v.Version}
+	k.exams[v.Version], e.books, e.hold = e, &books{k.recorder, c, v.Version}, k.hold
 	if c.probeBudget() > 0 && v.State != RotationRequired {
-		// Twice the estimate leaves room for second opinions.
-		if err := k.hold(ctx, e, 2*e.choose(k.wants(c, v).knowing(v.Capabilities), c.worthProbing(v, k.sweep))); err != nil {
-			return err
-		}
+		e.choose(k.wants(c, v).knowing(v.Capabilities), c.worthProbing(v, k.sweep))
 	}
 	return e.run(ctx)
 }
@@ -76,26 +73,24 @@ func (k *check) unlock(e *exam, v *Version) (err error) {
 	return err
 }
 
-// hold fills the exam's purse from the budget, durably and before any probe, so that not even a
-// node that keeps crashing can overspend.
-func (k *check) hold(ctx context.Context, e *exam, most price.USD) error {
-	if most == 0 {
-		return nil
-	}
-	return amend(ctx, k.scope, k.before.ID, "hold", func(_ store.Scope, c *Credential) error {
+// hold takes from the budget durably and before any probe, so that not even a node that keeps
+// crashing can overspend. It gives back what the round before did not cost.
+func (k *check) hold(ctx context.Context, most price.USD) (granted price.USD, err error) {
+	err = k.amend(ctx, k.scope, k.before.ID, "hold", func(_ store.Scope, c *Credential) error {
 		spent := c.agenda.spentIn(k.started) - k.unspent()
-		e.purse = max(0, min(most, c.probeBudget()-spent))
-		k.held += e.purse - k.unspent()
-		c.agenda.Month, c.agenda.Spent = month(k.started), spent+e.purse
+		granted = max(0, min(most, c.probeBudget()-spent))
+		k.held += granted - k.unspent()
+		c.agenda.Month, c.agenda.Spent = month(k.started), spent+granted
 		return nil
 	})
+	return granted, err
 }
 
 // unspent returns the part of the hold that no probe has cost.
 func (k *check) unspent() price.USD {
 	left := k.held
 	for _, e := range k.exams {
-		left -= e.spent
+		left -= e.cost()
 	}
 	return left
 }

@@ -31,8 +31,9 @@ type exam struct {
 	account  *provider.Account
 	admin    *provider.Admin // nil if there is no admin key
 
-	probes   []*probe
-	purse    price.USD    // what is left to spend
+	probes []*probe
+	// hold sets money aside for a round of probes: as much of most as the budget has left.
+	hold     func(ctx context.Context, most price.USD) (price.USD, error)
 	books    *books       // nil if there are none to keep
 	progress func(Result) // may be nil
 
@@ -48,15 +49,14 @@ type findings struct {
 	reports []Result // of the admin key
 	starved bool     // the budget did not reach to every probe
 	barred  bool     // the address is one that tenants may not reach
-	spent   price.USD
 }
 
 func newExam(vendor *provider.Vendor, c *provider.Connection, settings *Settings, prices *price.List) *exam {
 	return &exam{vendor: vendor, site: c.Site(vendor), settings: settings, prices: prices}
 }
 
-// choose adds a probe for each capability that has one and that due picks, and returns their most cost.
-func (e *exam) choose(capabilities Capabilities, due func(Capability) bool) (total price.USD) {
+// choose adds a probe for each capability that has one and that due picks.
+func (e *exam) choose(capabilities Capabilities, due func(Capability) bool) {
 	for _, c := range capabilities {
 		// A feature's failure means little unless the plain call passes beside it. One that has
 		// failed already needs no such witness.
@@ -64,9 +64,14 @@ func (e *exam) choose(capabilities Capabilities, due func(Capability) bool) (tot
 			return other.base() == c.Subject && other.probeable() && !other.failed() && due(other)
 		}
 		if c.probeable() && due(c) || capabilities.any(witnesses) {
-			p := e.newProbe(c.Subject)
-			e.probes, total = append(e.probes, p), total+p.MaxUSD
+			e.probes = append(e.probes, e.newProbe(c.Subject))
 		}
+	}
+}
+
+func mostOf(probes []*probe) (total price.USD) {
+	for _, p := range probes {
+		total += p.MaxUSD
 	}
 	return total
 }
@@ -136,14 +141,16 @@ func (e *exam) readReports(ctx context.Context) {
 	}
 }
 
-// spend runs probes in rounds. Each round takes as many as the purse covers at their most, and gives
-// back what they did not cost.
+// spend runs probes in rounds. Each round takes as many as the budget covers at their most.
 func (e *exam) spend(ctx context.Context, probes []*probe) error {
 	for len(probes) > 0 {
+		left, err := e.hold(ctx, mostOf(probes))
+		if err != nil {
+			return err
+		}
 		var later []*probe
 		var group errgroup.Group
 		group.SetLimit(parallelProbes)
-		left := e.purse - e.spent
 		for _, p := range probes {
 			if p.MaxUSD > left {
 				later = append(later, p)
@@ -221,6 +228,13 @@ func overloaded(f *dialect.Failure) bool {
 	return f.Status == http.StatusServiceUnavailable || f.Status == 529
 }
 
+func (f *findings) cost() (total price.USD) {
+	for _, r := range f.results {
+		total += r.CostUSD
+	}
+	return total
+}
+
 // result returns the latest on a subject, or nil.
 func (f *findings) result(s Subject) *Result {
 	for i, r := range slices.Backward(f.results) {
@@ -234,7 +248,7 @@ func (f *findings) result(s Subject) *Result {
 func (e *exam) note(list *[]Result, r Result) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.spent += r.CostUSD; list != nil {
+	if list != nil {
 		*list = append(*list, r)
 	}
 	if e.progress != nil {

@@ -146,7 +146,7 @@ func (v *Verifier) heed(ctx context.Context, sig signal) error {
 		return v.scope.Change(ctx, func(s store.Scope) error { return sig.file(ctx, s) })
 	}
 	defer v.wake()
-	return amend(ctx, v.scope, sig.key.ID, "observe", func(s store.Scope, c *Credential) error {
+	return v.amend(ctx, v.scope, sig.key.ID, "observe", func(s store.Scope, c *Credential) error {
 		active, cause := c.Active(), byLiveTrial
 		switch {
 		case active.Version != sig.key.Version || active.State == Revoked:
@@ -156,7 +156,8 @@ func (v *Verifier) heed(ctx context.Context, sig signal) error {
 			return nil
 		case sig.kind == noCredit:
 			active.Faults.Inference, cause = provider.QuotaExhausted, byLiveRefusal
-			c.ask(sig.time.Add(c.patience()).UnixMilli())
+			c.agenda.Troubles = 0
+			c.ask(sig.time.Add(firstSuspension).UnixMilli())
 		default:
 			active.pardon(sig.need)
 			c.ask(sig.time.UnixMilli())
@@ -207,5 +208,5 @@ func (c *Credential) alarm(sig *signal) {
 		longest = 30 * time.Second
 	}
 	a.Alarmed = true
-	c.ask(max(sig.time.UnixMilli(), a.LastAlarm.Add(backoff(2*time.Second, a.FalseAlarms, longest)).UnixMilli()))
+	c.ask(max(sig.time.UnixMilli(), a.LastAlarm.Add(backoff(firstAlarmGap, a.FalseAlarms, longest)).UnixMilli()))
 }

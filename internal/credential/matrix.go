@@ -27,15 +27,16 @@ type Summary struct {
 type Matrix struct {
 	Summary
 	Advice
-	Fingerprint string           `json:"fingerprint,omitempty"`
-	VaultRef    string           `json:"vault_ref,omitempty" doc:"Where its secret is, until that is destroyed."`
-	BaseURL     string           `json:"base_url"`
-	Binding     provider.Binding `json:"binding" doc:"As the customer gave it."`
-	Observed    provider.Binding `json:"observed_binding" doc:"As the provider's answers show it."`
-	Endpoints   []string         `json:"endpoints" nullable:"false" doc:"That a verified capability serves."`
-	Models      []string         `json:"models" nullable:"false" doc:"The verified models and deployments."`
-	Features    []string         `json:"features" nullable:"false" doc:"Verified for at least one model."`
-	Quota       *Quota           `json:"declared_quota,omitempty"`
+	Fingerprint     string           `json:"fingerprint,omitempty"`
+	VaultRef        string           `json:"vault_ref,omitempty" doc:"Where its secret is, until that is destroyed."`
+	BaseURL         string           `json:"base_url"`
+	Binding         provider.Binding `json:"binding" doc:"As the customer gave it."`
+	Observed        provider.Binding `json:"observed_binding" doc:"As the provider's answers show it."`
+	WorkspaceHeader string           `json:"workspace_header,omitempty" enum:"sent,required,not_needed" doc:"For Anthropic: how calls stand with anthropic-workspace-id."`
+	Endpoints       []string         `json:"endpoints" nullable:"false" doc:"That a verified capability serves."`
+	Models          []string         `json:"models" nullable:"false" doc:"The verified models and deployments."`
+	Features        []string         `json:"features" nullable:"false" doc:"Verified for at least one model."`
+	Quota           *Quota           `json:"declared_quota,omitempty"`
 	Report
 }
 
@@ -52,6 +53,9 @@ func (c *Credential) matrix(v *Version, report *Report) *Matrix {
 		Summary: c.summary(v), Advice: c.advise(v), Fingerprint: v.Fingerprint, BaseURL: v.Base(provider.Find(c.Provider)),
 		Binding: v.Binding, Observed: report.observed(), Quota: c.Quota, Report: *report,
 	}
+	if c.Provider == provider.Anthropic {
+		m.WorkspaceHeader = v.workspaceHeader()
+	}
 	if slot := c.slot(v.Version, runtimeKey); c.secrets[slot] != nil {
 		m.VaultRef = slot
 	}
@@ -64,6 +68,18 @@ func (c *Credential) matrix(v *Version, report *Report) *Matrix {
 		*list = append([]string{}, slices.Compact(slices.Sorted(slices.Values(*list)))...)
 	}
 	return m
+}
+
+func (v *Version) workspaceHeader() string {
+	switch {
+	case v.Binding.Workspace != "":
+		return "sent"
+	case v.Outcome == provider.WrongBinding:
+		return "required"
+	case v.Capabilities.any(Capability.verified):
+		return "not_needed"
+	}
+	return ""
 }
 
 // ReadMatrix returns the matrix of a version, or of the active one if version is 0.

@@ -49,7 +49,8 @@ func (p Preflight) Estimate() (*Estimate, error) {
 		return nil, err
 	}
 	e, wants := p.prepare()
-	estimate := &Estimate{Probes: []Quote{}, MaxUSD: e.choose(wants, all)}
+	e.choose(wants, all)
+	estimate := &Estimate{Probes: []Quote{}, MaxUSD: mostOf(e.probes)}
 	for _, probe := range e.probes {
 		estimate.Probes = append(estimate.Probes, probe.Quote)
 	}
@@ -65,7 +66,8 @@ func (p Preflight) Run(ctx context.Context) (_ *Matrix, err error) {
 	if e.account, err = provider.NewAccount(e.vendor, p.Connection, p.Secret, p.Transport, p.Transport); err == nil && !p.AdminSecret.IsZero() {
 		e.admin, err = e.account.NewAdmin(p.AdminSecret)
 	}
-	if e.purse, e.progress = p.probeBudget(), p.Progress; e.purse > 0 {
+	e.hold = func(context.Context, price.USD) (price.USD, error) { return p.probeBudget() - e.cost(), nil }
+	if e.progress = p.Progress; p.probeBudget() > 0 {
 		e.choose(wants, all)
 	}
 	c := &Credential{Provider: p.Provider, Alias: cmp.Or(p.Alias, DefaultAlias), Settings: p.Settings, ActiveVersion: 1}

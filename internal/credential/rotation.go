@@ -52,7 +52,9 @@ func compare(vendor *provider.Vendor, old, next *Version, oldReport, nextReport 
 	var key Subject
 	note(next.Confidence.below(old.Confidence), "confidence", key, string(old.Confidence), string(next.Confidence))
 	note(usageRanks[next.UsageMode] < usageRanks[old.UsageMode], "usage_mode", key, old.UsageMode, next.UsageMode)
-	note(quotaRanks[next.QuotaSource] < quotaRanks[old.QuotaSource] && next.QuotaSource == quotaUnknown || old.QuotaSource == quotaAdmin && next.QuotaSource != quotaAdmin,
+	// Headers that the old key showed only to live calls do not count, as the new one has had none.
+	probed := slices.ContainsFunc(oldReport.Evidence, func(r Result) bool { return r.Status == StatusVerified && len(r.Evidence.RateLimits()) > 0 })
+	note(probed && next.QuotaSource == quotaUnknown || old.QuotaSource == quotaAdmin && next.QuotaSource != quotaAdmin,
 		"quota_source", key, old.QuotaSource, next.QuotaSource)
 	note(oldSite.Zone("") == provider.EU && nextSite.Zone("") != provider.EU, "zone", key, provider.EU, nextSite.Zone(""))
 	return lost

@@ -25,7 +25,8 @@ type Service struct {
 	Policies Policies
 	Prices   func(tenantID string) *price.List
 
-	live sync.Map // credential id → *live
+	live     sync.Map // credential id → *live
+	amending sync.Map // credential id → *sync.Mutex
 }
 
 // Create stores a credential in quarantine. gateway is the zero Meta for the operator's own. A

@@ -62,8 +62,6 @@ const (
 	quotaAdmin    = "admin_api"
 )
 
-var quotaRanks = map[string]int{quotaUnknown: 1, quotaDeclared: 2, quotaHeaders: 3, quotaAdmin: 4}
-
 // A Verdict is what is known about a version.
 type Verdict struct {
 	State        State        `json:"state"`

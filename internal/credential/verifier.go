@@ -3,6 +3,7 @@ package credential
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -35,7 +36,7 @@ type Verifier struct {
 	revision int64 // up to which policies have been followed
 
 	mu      sync.Mutex
-	running []any // ids of credentials
+	running map[string]bool // by credential, whether its check is urgent
 	checks  sync.WaitGroup
 }
 
@@ -44,7 +45,7 @@ type Verifier struct {
 func NewVerifier(svc *Service, db *store.DB, recorder *record.Recorder, node string, log *slog.Logger) *Verifier {
 	v := &Verifier{
 		Service: svc, db: db, scope: db.Platform("verifier"), recorder: recorder, node: digest(node), log: log,
-		signals: make(chan signal, 256), woken: make(chan struct{}, 1), settled: make(chan struct{}),
+		signals: make(chan signal, 256), woken: make(chan struct{}, 1), settled: make(chan struct{}), running: map[string]bool{},
 	}
 	db.Watch(func(context.Context) { v.wake() })
 	return v
@@ -96,11 +97,12 @@ func (v *Verifier) listen(ctx context.Context) {
 }
 
 // dispatch starts the checks that are due and free, and reports whether any urgent one is unfinished.
+// A running one counts, since its verdict is in the database a moment before traffic sees it.
 func (v *Verifier) dispatch(ctx context.Context) (waiting bool, err error) {
 	if err := v.followPolicies(ctx); err != nil {
 		return false, err
 	}
-	var free []string
+	free := map[string]bool{}
 	now := time.Now().UnixMilli()
 	q := store.Query{
 		Select: "id, due, holder, lease", From: Credentials.Name, Where: store.Where{}.And("due BETWEEN ? AND ?", urgent, now),
@@ -112,18 +114,18 @@ func (v *Verifier) dispatch(ctx context.Context) (waiting bool, err error) {
 		var due, lease int64
 		err := scan(&id, &due, &holder, &lease)
 		if (holder == v.node || lease < now) && len(busy)+len(free) < parallelChecks && !slices.Contains(busy, any(id)) {
-			free = append(free, id)
+			free[id] = due == urgent
 		}
 		waiting = waiting || due == urgent
 		return err
 	})
-	for _, id := range free {
-		v.mu.Lock()
-		v.running = append(v.running, id)
-		v.mu.Unlock()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for id, isUrgent := range free {
+		v.running[id] = isUrgent
 		v.checks.Go(func() { v.work(ctx, id) })
 	}
-	return waiting, err
+	return waiting || slices.Contains(slices.Collect(maps.Values(v.running)), true), err
 }
 
 func (v *Verifier) work(ctx context.Context, id string) {
@@ -135,7 +137,7 @@ func (v *Verifier) work(ctx context.Context, id string) {
 		}
 	}
 	v.mu.Lock()
-	v.running = slices.DeleteFunc(v.running, func(other any) bool { return other == id })
+	delete(v.running, id)
 	v.mu.Unlock()
 	v.wake()
 }
@@ -162,10 +164,13 @@ func (v *Verifier) renew(ctx context.Context) (err error) {
 	return err
 }
 
-func (v *Verifier) busy() []any {
+func (v *Verifier) busy() (ids []any) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return slices.Clone(v.running)
+	for id := range v.running {
+		ids = append(ids, id)
+	}
+	return ids
 }
 
 func (v *Verifier) exec(ctx context.Context, query string, args ...any) (rows int64, err error) {

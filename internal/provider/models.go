@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -85,7 +86,10 @@ func (a *Account) Introduce(ctx context.Context) (names []string, err error) {
 		return nil, a.readOpenRouterKey(ctx)
 	}
 	models, err := a.Models(ctx)
-	switch {
+	switch refusal, _ := errors.AsType[*dialect.Failure](err); {
+	case refusal != nil && a.Vendor.Name == Vertex && refusal.Code == "CREDENTIALS_MISSING":
+		// Its list takes no API key, good or bad.
+		return nil, &dialect.Failure{Status: http.StatusForbidden, Message: refusal.Message, Raw: refusal.Raw}
 	case err != nil:
 		return nil, err
 	case a.Vendor.Name == Azure:
