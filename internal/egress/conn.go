@@ -2,20 +2,24 @@ package egress
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"
 	"net/http"
 	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 const maxHeaderBytes = 1 << 20
 
-// Writers are borrowed for a moment only, so they can be large enough to send an agent's request
-// in a few system calls.
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+// Writers are borrowed for a moment only. A body that does not fit goes out past them, uncopied.
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 8<<10) }}
 
 type conn struct {
 	stream    net.Conn // the socket, or TLS over it
@@ -57,9 +61,30 @@ func (c *conn) write(req *http.Request) error {
 	w := writers.Get().(*bufio.Writer)
 	defer writers.Put(w)
 	defer w.Reset(nil)
-	w.Reset(struct{ io.Writer }{c.stream}) // hides ReadFrom, which would bypass the buffer
-	if err := req.Write(w); err != nil {
-		return err
+	w.Reset(c.stream)
+	if req.ContentLength <= 0 {
+		return cmp.Or(req.Write(w), w.Flush())
+	}
+
+	// Request.Write would sort the headers, and copy the body in pieces of a system call each.
+	defer req.Body.Close()
+	head := fmt.Appendf(w.AvailableBuffer(), "%s %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n", req.Method, req.URL.RequestURI(), req.URL.Host, req.ContentLength)
+	if bytes.Count(head, []byte("\n")) != 3 {
+		return errors.New("the URL holds a line break")
+	}
+	for name, values := range req.Header {
+		for _, value := range values {
+			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+				return fmt.Errorf("the header %q is not valid", name)
+			}
+			if name != "Content-Length" && name != "Host" {
+				head = append(append(append(append(head, name...), ": "...), value...), "\r\n"...)
+			}
+		}
+	}
+	_, _ = w.Write(append(head, "\r\n"...)) // a bufio.Writer keeps its error for what follows
+	if n, err := io.Copy(w, req.Body); err != nil || n != req.ContentLength {
+		return cmp.Or(err, errors.New("the body is not of its stated length"))
 	}
 	return w.Flush()
 }

@@ -16,7 +16,7 @@ import (
 
 // A Transport is an [http.RoundTripper] for HTTP/1.1 that works on the caller's goroutine. That of
 // net/http hands each call to two goroutines of its own, which costs a third of a small request's
-// CPU and a good part of an open stream's memory. Writing and parsing are still left to net/http.
+// CPU and a good part of an open stream's memory. Parsing is still left to net/http.
 //
 // It never sends a request twice, since a provider may bill both. The zero Transport is ready.
 type Transport struct {

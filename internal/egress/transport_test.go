@@ -132,6 +132,21 @@ func TestOddAnswers(t *testing.T) {
 	}
 }
 
+func TestTextCannotBreakOutOfAHeaderOrTheURL(t *testing.T) {
+	var calls atomic.Int64
+	server, transport, _ := serve(t, func(http.ResponseWriter, *http.Request) { calls.Add(1) })
+	for _, spoil := range []func(*http.Request){
+		func(r *http.Request) { r.Header["Beta"] = []string{"a\r\nInjected: 1"} },
+		func(r *http.Request) { r.URL.RawQuery = "a HTTP/1.1\r\nInjected: 1\r\nX:" },
+	} {
+		req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("body"))
+		spoil(req)
+		if _, err := transport.RoundTrip(req); err == nil || calls.Load() != 0 {
+			t.Errorf("%d requests arrived, %v", calls.Load(), err)
+		}
+	}
+}
+
 func TestGuardStopsANameThatResolvesToAPrivateAddress(t *testing.T) {
 	server, transport, conns := serve(t, echo)
 	transport.Guard = new(egress.Guard)
