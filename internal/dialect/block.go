@@ -86,10 +86,13 @@ func (b *Block) Close() {
 
 // Empty reports whether b has nothing to show yet.
 func (b *Block) Empty() bool {
-	if b.Kind == ToolCall {
+	switch b.Kind {
+	case ToolCall:
 		return b.Name == ""
+	case Opaque:
+		return len(b.Raw) == 0
 	}
-	return len(b.Text)+len(b.Signature.Data)+len(b.Raw) == 0
+	return len(b.Text)+len(b.Signature.Data) == 0
 }
 
 func (b *Block) size() int {

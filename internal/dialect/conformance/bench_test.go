@@ -26,7 +26,7 @@ func benchExchange(b *testing.B, c conversation) {
 	benchPairs(b, func(b *testing.B, from dialect.Caller, to target) {
 		w := newWorld()
 		w.Script(sim.Reply{Text: "Paris is the capital of France."})
-		answer := w.send(mustPrepare(b, c.in(from), to), to).Body.Bytes()
+		answer := w.send(mustPrepare(b, hello(from, false), to), to).Body.Bytes()
 		parsed, _ := c.in(from).inspect()
 		scratch, out := make([]byte, 0, 1<<20), make([]byte, 0, 1<<12)
 		for b.Loop() {

@@ -56,6 +56,8 @@ func FuzzStreams(f *testing.F) {
 	addAnswers(f, true)
 	f.Add(uint8(3), uint8(1), []byte("[{\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"\\\"]\"}]},\"finishReason\":1}]}\r\n]"))
 	f.Add(uint8(0), uint8(1), []byte(": hi\r\r"+sse(calling(fragment("0", "a", "apply_patch", `{"input":"x"}`)), "[DONE]")))
+	f.Add(uint8(1), uint8(1), []byte(sse(`{"type":"response.output_text.delta","output_index":1,"delta":"a"}`,
+		`{"type":"response.output_item.added"}`, `{"type":"response.output_text.delta","delta":"for an item that was not given"}`)))
 	requests := fuzzedRequests(true)
 	f.Fuzz(func(t *testing.T, provider, size uint8, stream []byte) {
 		for i, from := range callers {
