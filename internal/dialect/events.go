@@ -2,6 +2,8 @@ package dialect
 
 import (
 	"bytes"
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -209,3 +211,19 @@ func EndEvent(w *jsondoc.Writer) []byte { return append(w.EndObject().Buf, "\n\n
 
 // EventStream is the content type of server-sent events.
 const EventStream = "text/event-stream"
+
+// Events iterates over whole events that are ready for a caller, without parsing their data.
+func Events(framing Framing, b []byte) iter.Seq[*Event] {
+	return func(yield func(*Event) bool) {
+		s, e := splitter{framing: framing}, new(Event)
+		if bytes.HasPrefix(bytes.TrimLeft(b, space), []byte{'['}) {
+			s.depth = -1
+		}
+		for rest := b; len(rest) > 0; rest = rest[len(e.Raw):] {
+			*e = Event{Framing: framing, Raw: rest[:cmp.Or(s.next(rest), len(rest))]}
+			if _ = s.unwrap(e); !yield(e) { // only a binary frame can be damaged
+				return
+			}
+		}
+	}
+}

@@ -109,8 +109,8 @@ func sink(parts []Part) {
 	}
 }
 
-// thoughtsKey is the key of the note of an answer, by the id of its first call.
-func thoughtsKey(id string) string { return "thoughts:" + MakeID(id, 0) }
+// ThoughtsKey is the key of the note of an answer, by the id of its first call.
+func ThoughtsKey(id string) string { return "thoughts:" + MakeID(id, 0) }
 
 // ThoughtsNote returns the note that keeps an answer's signed reasoning for a caller that has no
 // place for it. Only a tool loop needs one.
@@ -119,7 +119,7 @@ func (a *Answer) ThoughtsNote() []Note {
 	if call == nil || !slices.ContainsFunc(a.Blocks, func(b Block) bool { return len(b.Signature.Data) > 0 }) {
 		return nil
 	}
-	return []Note{{Key: thoughtsKey(call.ID), Data: appendThoughts(nil, a.Origin, a.Blocks, true), Content: signsWords(a.Origin)}}
+	return []Note{{Key: ThoughtsKey(call.ID), Data: appendThoughts(nil, a.Origin, a.Blocks, true), Content: signsWords(a.Origin)}}
 }
 
 // signsWords reports whether a family wants the words of its reasoning back beside the signature.
@@ -135,7 +135,7 @@ func (p *Prompt) recallThoughts(t *Target) {
 	for i := range p.Messages {
 		m := &p.Messages[i]
 		if at := slices.IndexFunc(m.Parts, func(p Part) bool { return p.Kind == ToolCall }); at >= 0 {
-			keys, messages = append(keys, thoughtsKey(m.Parts[at].ID)), append(messages, m)
+			keys, messages = append(keys, ThoughtsKey(m.Parts[at].ID)), append(messages, m)
 		}
 	}
 	if len(keys) == 0 {

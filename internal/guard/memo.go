@@ -1,0 +1,66 @@
+package guard
+
+import (
+	"hash/maphash"
+	"sync"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+)
+
+const (
+	memoBytes    = 32 << 20
+	memoLifetime = 6 * time.Hour
+)
+
+// A Memo remembers what each rule found in each text, so that the history which an agent resends with
+// every turn is examined once. It holds offsets and types, never values, and keeps callers apart, so
+// that the time a call takes says nothing of what others have sent. The zero Memo is ready.
+type Memo struct {
+	once    sync.Once
+	results *otter.Cache[memoKey, result]
+}
+
+type memoKey struct {
+	caller, text digest
+	subject      uint64 // a rule's id, or one of those below
+}
+
+const (
+	subjectAnswer = 1<<63 + iota // whether the text is a restored answer
+	subjectStored                // whether the placeholder and its value have been stored
+)
+
+type result struct {
+	spans    []span
+	isAnswer bool
+}
+
+// A digest is keyed with secrets of this process, so nobody can work out two texts that share one.
+type digest [2]uint64
+
+var seeds = [...]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func digestOf(text []byte) digest {
+	return digest{maphash.Bytes(seeds[0], text), maphash.Bytes(seeds[1], text)}
+}
+
+func (m *Memo) cache() *otter.Cache[memoKey, result] {
+	m.once.Do(func() {
+		const entryBytes, spanBytes = 192, 32
+		m.results = otter.Must(&otter.Options[memoKey, result]{
+			MaximumWeight:    memoBytes,
+			Weigher:          func(_ memoKey, r result) uint32 { return uint32(entryBytes + spanBytes*cap(r.spans)) },
+			ExpiryCalculator: otter.ExpiryWriting[memoKey, result](memoLifetime),
+		})
+	})
+	return m.results
+}
+
+func (s *Session) recall(subject uint64, text digest) (result, bool) {
+	return s.Memo.cache().GetIfPresent(memoKey{s.callerID, text, subject})
+}
+
+func (s *Session) memorize(subject uint64, text digest, r result) {
+	s.Memo.cache().Set(memoKey{s.callerID, text, subject}, r)
+}

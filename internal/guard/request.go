@@ -1,0 +1,185 @@
+package guard
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/dialect/history"
+	"github.com/weir-gateway/weir/internal/dialect/texts"
+	"github.com/weir-gateway/weir/internal/jsondoc"
+)
+
+// A passage is one text of a request, with what has been found in it.
+type passage struct {
+	texts.View
+	digest digest
+	// isAnswer says that Weir restored this text, and that restored are the values it put in.
+	isAnswer bool
+	restored []span
+
+	marks []mark
+	edits []texts.Edit
+}
+
+// Request runs the chain on a request, and returns the edits to its body or a *Blocked.
+func (s *Session) Request(name dialect.Name, r *dialect.Request) (*jsondoc.Patch, error) {
+	if s.chain.broken != nil {
+		return nil, s.chain.broken
+	}
+	if err := s.admitMedia(r); err != nil {
+		return nil, err
+	}
+	passages, rules := readPassages(name, r.Body), s.chain.request
+	s.recognizeAnswers(passages)
+	classifiers := len(rules)
+	if i := slices.IndexFunc(rules, func(r *rule) bool { return r.stage() == 2 }); i >= 0 {
+		classifiers = i
+	}
+	if err := s.run(0, classifiers, passages); err != nil {
+		return nil, err
+	}
+	patch := new(jsondoc.Patch)
+	s.replace(patch, name, r, passages)
+	if classifiers < len(rules) || slices.ContainsFunc(s.chain.response, func(r *rule) bool { return r.stage() == 2 }) {
+		s.applyEdits(passages)
+	}
+	return patch, s.run(classifiers, len(rules), passages)
+}
+
+// admitMedia refuses what could carry personal data past the mask.
+func (s *Session) admitMedia(r *dialect.Request) error {
+	input := r.Body.Get("input").First()
+	tokenIDs := r.Operation == dialect.Embed && input.First().Or(input).Kind() == jsondoc.Number
+	masker := s.chain.masker
+	if masker == nil || s.chain.AllowUninspectable || r.Media == 0 && !tokenIDs {
+		return nil
+	}
+	s.verdict(masker, Request).count(outcomes[Block], "uninspectable")
+	s.skip(s.chain.request, Request)
+	return &Blocked{masker.Name, Request, "It holds an image, a file, audio or token ids, which cannot be inspected for personal data. The gateway's allow_uninspectable lets such content pass."}
+}
+
+func readPassages(name dialect.Name, body jsondoc.Value) []passage {
+	found := texts.InRequest(name, body)
+	passages := make([]passage, 0, len(found))
+	for _, t := range found {
+		if t.Kind != texts.Signed {
+			v := t.Read()
+			passages = append(passages, passage{View: v, digest: digestOf(v.Plain)})
+		}
+	}
+	return passages
+}
+
+// run runs some of the chain's rules, until one blocks.
+func (s *Session) run(from, to int, passages []passage) error {
+	for i := from; i < to; i++ {
+		if err := s.runRule(s.chain.request[i], passages); err != nil {
+			s.skip(s.chain.request[i+1:], Request)
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) runRule(r *rule, passages []passage) error {
+	s.verdict(r, Request)
+	found, err := s.examine(r, passages)
+	if err != nil {
+		if err := s.lack(r, Request, err); err != nil {
+			return err
+		}
+	}
+	for i, spans := range found {
+		if r.edits() {
+			passages[i].marks = appendMarks(passages[i].marks, r, spans) // and counted once they are merged
+		} else {
+			s.tally(r, Request, spans)
+		}
+	}
+	if r.Action == Block && s.verdict(r, Request).Matches > 0 {
+		return &Blocked{Guardrail: r.Name, Phase: Request}
+	}
+	return nil
+}
+
+// examine returns what r finds in each passage. If its service fails, that is what it found until then.
+func (s *Session) examine(r *rule, passages []passage) ([][]span, error) {
+	lastAnswer := 0
+	for i := range passages {
+		if passages[i].Role == history.Model {
+			lastAnswer = i
+		}
+	}
+	found, questions := make([][]span, len(passages)), []question(nil)
+	for i := range passages {
+		p := &passages[i]
+		if !r.concerns(&p.Text) || p.isAnswer && r.Action == Mask {
+			continue
+		}
+		text, d := r.textOf(&p.View), p.digest
+		if r.verbatim {
+			d = digestOf(text)
+		}
+		// A service is always asked about what is new, so that its outage or change of mind shows.
+		if known, ok := s.recall(r.id, d); ok && (r.ask == nil || i < lastAnswer) {
+			found[i] = known.spans
+		} else if r.ask == nil {
+			found[i] = s.findLocally(r, text, d)
+		} else {
+			questions = append(questions, question{i, sample{text: p.Plain}})
+		}
+	}
+	return found, r.askAll(s.ctx, questions, func(i int, spans []span) {
+		found[i] = spans
+		s.memorize(r.id, passages[i].digest, result{spans: spans})
+	})
+}
+
+func (s *Session) findLocally(r *rule, text []byte, d digest) []span {
+	var spans []span
+	if r.judges {
+		spans = r.find(text)
+	} else {
+		spans = findEscaped(r.find, text, maxEscaping)
+	}
+	s.memorize(r.id, d, result{spans: spans})
+	return spans
+}
+
+const maxEscaping = 2
+
+// findEscaped also finds what is written with escapes, as in JSON that is quoted in a log or in code.
+func findEscaped(find func([]byte) []span, text []byte, depth int) []span {
+	spans := find(text)
+	if depth == 0 || !slices.ContainsFunc([]string{`\"`, `\u`, `\n`}, func(escape string) bool { return bytes.Contains(text, []byte(escape)) }) {
+		return spans
+	}
+	seen := make(map[span]bool, len(spans))
+	for _, found := range spans {
+		seen[found] = true
+	}
+	decoded := texts.Unescape(text)
+	for _, found := range findEscaped(find, decoded.Text, depth-1) {
+		if found.Start, found.End = decoded.Source(found.Start), decoded.Source(found.End); !seen[found] {
+			spans = append(spans, found)
+		}
+	}
+	return spans
+}
+
+// applyEdits leaves the passages as the provider will see them, for the classifiers.
+func (s *Session) applyEdits(passages []passage) {
+	for i := range passages {
+		p := &passages[i]
+		if len(p.edits) > 0 {
+			p.Plain = texts.Apply(p.Plain, p.edits)
+			p.digest = digestOf(p.Plain)
+		}
+		if spoken(&p.Text) {
+			s.question = p.Plain
+		}
+	}
+	s.question = bytes.Clone(s.question) // the body will not last
+}
