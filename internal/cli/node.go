@@ -83,6 +83,9 @@ func (n *node) load(ctx context.Context) (err error) {
 	if n.vault, err = vault.Open(ctx, n.db, n.masterKeys...); err != nil {
 		return err
 	}
+	if g.MaskKey, err = n.vault.Key("placeholders"); err != nil {
+		return err
+	}
 	n.credentials, g.Notes = &credential.Service{Vault: n.vault, Transports: n.transports}, note.NewStore(n.db, n.vault)
 	if g.Recorder, err = record.Open(ctx, filepath.Join(n.Data, "journal"), n.db, n.vault, n.log); err != nil {
 		return err

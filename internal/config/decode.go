@@ -81,6 +81,8 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
 		v = v.Elem()
 	}
 	switch {
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		d.document(n, v, path)
 	case isScalar(v.Type()):
 		d.scalar(n, v, path)
 	case v.Kind() == reflect.Slice:
@@ -101,6 +103,20 @@ func isSection(t reflect.Type) bool {
 		t = t.Elem()
 	}
 	return !isScalar(t)
+}
+
+// document reads a value of any shape, such as a JSON Schema.
+func (d *decoder) document(n *yaml.Node, v reflect.Value, path string) {
+	var value any
+	err := n.Decode(&value)
+	if err == nil {
+		var raw []byte
+		raw, err = json.Marshal(value)
+		v.SetBytes(raw)
+	}
+	if err != nil {
+		d.complain(n, path, "must be something that JSON can hold, with strings for keys")
+	}
 }
 
 func (d *decoder) list(n *yaml.Node, v reflect.Value, path string) {

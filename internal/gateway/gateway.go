@@ -14,6 +14,7 @@ import (
 	"github.com/weir-gateway/weir/internal/cache"
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/jsondoc"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/note"
@@ -31,6 +32,8 @@ type Gateway struct {
 	Recorder  *record.Recorder
 	Notes     *note.Store
 	Cache     *cache.Cache
+	// MaskKey is the secret behind placeholders, the same on every node.
+	MaskKey []byte
 	// Observe is told how each attempt went. It must not block.
 	Observe func(credential.Observation)
 	// TrustedProxies are believed about the address that they forward for.
@@ -41,6 +44,7 @@ type Gateway struct {
 	// that a stranger cannot fill the disk.
 	Unauthenticated atomic.Int64
 	lastComplaint   atomic.Int64 // about the journal, in Unix seconds
+	memo            guard.Memo
 }
 
 // A call is the state of one request.
@@ -57,6 +61,7 @@ type call struct {
 	gateway  *snapshot.Gateway
 	token    *snapshot.Token
 	claim    meter.Claim
+	guards   *guards // nil if the gateway has none, and for a side call
 
 	// Set in the content phase.
 	body        *buffer.Buffer
@@ -78,7 +83,7 @@ type reply struct {
 	status      int
 	contentType string // of a stream from the cache; otherwise JSON
 	last        []byte // the body, or the last events of a stream
-	transcript  []byte // of a stream, for the log
+	transcript  []byte // for the log: a stream reassembled, or an answer before it was restored
 	begun       bool   // a stream's 200 has gone out, if only for a keep-alive
 	// open is the exchange whose events have begun to go out. No other can take its place.
 	open    *dialect.Exchange

@@ -52,7 +52,7 @@ func (a *attempt) recall(keys []string) (map[string][]byte, error) {
 	bound := a.path.endpoint.caller.Name() == dialect.Chat && a.target.Key.Account.Vendor.Responses
 	data := make(map[string][]byte, len(notes))
 	for key, n := range notes {
-		if !bound || n.CredentialID == a.target.Key.ID {
+		if (!bound || n.CredentialID == a.target.Key.ID) && !a.guards.isStale(key) {
 			data[key] = n.Data
 		}
 	}
@@ -70,12 +70,17 @@ func (a *attempt) keepNotes(notes ...note.Note) {
 			notes = append(notes, note.Note{Key: n.Key, CredentialID: a.target.Key.ID, Data: n.Data})
 		}
 	}
-	if len(notes) == 0 {
-		return
+	if len(notes) > 0 {
+		a.putNotes(notes)
 	}
-	if err := a.Notes.Put(a.owner(), notes); err != nil {
-		a.Log.Error("cannot store notes", "request", a.entry.ID, "error", err)
+}
+
+func (c *call) putNotes(notes []note.Note) (ok bool) {
+	err := c.Notes.Put(c.owner(), notes)
+	if err != nil {
+		c.Log.Error("cannot store notes", "request", c.entry.ID, "error", err)
 	}
+	return err == nil
 }
 
 func (c *call) keepsContent() bool { return c.entry.Level == record.WithPayloads }

@@ -47,6 +47,7 @@ func (c *call) access() error {
 		return err
 	}
 	c.openEntry()
+	c.openGuards()
 	overLimit := c.checkLimits() // first, so that every refusal shows the allowance
 	return cmp.Or(c.authorize(), c.path.check(), overLimit)
 }
@@ -63,7 +64,10 @@ func (c *call) content() error {
 	if err := c.inspect(); err != nil {
 		return err
 	}
-	return c.answer()
+	if answered, err := c.guardRequest(); answered || err != nil {
+		return err
+	}
+	return c.guardAnswer(c.answer())
 }
 
 // answer is where side calls join. Policy comes before the cache, so that a hit obeys it too.
@@ -103,7 +107,7 @@ func (c *call) record() {
 	if e.CachedFrom != "" {
 		request = c.request.Body.Raw()
 	}
-	if c.reply.open != nil || c.reply.contentType != "" {
+	if c.reply.open != nil || c.reply.transcript != nil || c.reply.contentType != "" {
 		response = c.reply.transcript
 	}
 	if err := c.Recorder.Finish(e, request, response); err != nil {

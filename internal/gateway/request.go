@@ -98,9 +98,14 @@ func (c *call) inspect() error {
 	}
 	e := &c.entry
 	e.Model, e.Stream = cmp.Or(e.Model, r.Model), r.Stream
-	e.Details.EndUser = cmp.Or(e.Details.EndUser, r.EndUser[:min(len(r.EndUser), invalid.MaxName)])
+	c.setEndUser(r.EndUser)
 	c.prompt = measurePrompt(r)
 	return nil
+}
+
+// setEndUser keeps the first name that it is given, so that a side call has that of its parent.
+func (c *call) setEndUser(name string) {
+	c.entry.Details.EndUser = cmp.Or(c.entry.Details.EndUser, name[:min(len(name), invalid.MaxName)])
 }
 
 // rewrite makes the patched request the call's own.

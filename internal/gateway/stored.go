@@ -64,5 +64,5 @@ func (c *call) storedResponse() error {
 	}
 	c.showProvider(target, resp.Header)
 	c.reply.status, c.reply.last = http.StatusOK, body.B
-	return nil
+	return c.guardAnswer(nil)
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -143,7 +144,8 @@ func (r *relay) flush() error {
 	defer out.Release()
 	r.out = nil
 	r.miss.record(out.B)
-	return r.push(out.B)
+	events, blocked := r.guardEvents(out.B, r.exchange.ContentType())
+	return cmp.Or(r.push(events), blocked)
 }
 
 func (r *relay) push(events []byte) error {
@@ -216,7 +218,7 @@ func (r *relay) end(err error) error {
 		return err
 	}
 	r.reply.status, r.reply.last, r.reply.buffers = http.StatusOK, out.B, append(r.reply.buffers, out)
-	if r.keepsContent() {
+	if r.keepsContent() || r.guardsAnswer() {
 		r.reply.transcript = r.exchange.Transcript(r.borrow(0).B)
 	}
 	return err

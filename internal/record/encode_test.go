@@ -24,7 +24,10 @@ func fill(v reflect.Value, n *int64) {
 	case v.Kind() == reflect.String:
 		v.SetString("\"é\x00" + time.Duration(*n).String())
 	case v.Kind() == reflect.Map:
-		v.Set(reflect.ValueOf(map[string]string{"a": "b"}))
+		value := reflect.New(v.Type().Elem()).Elem()
+		fill(value, n)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(reflect.ValueOf("a"), value)
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		fill(v.Elem(), n)

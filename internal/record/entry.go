@@ -6,6 +6,7 @@ package record
 import (
 	"time"
 
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/record/journal"
@@ -45,6 +46,8 @@ type Entry struct {
 	Similarity     float64   `json:"similarity,omitempty"`
 	CompactedTurns int       `json:"compacted_turns,omitempty" doc:"How many were replaced by summaries."`
 	LoweredLimit   int64     `json:"lowered_output_limit,omitempty"`
+
+	Guardrails []guard.Verdict `json:"guardrails,omitempty"`
 
 	Digests Digests `json:"digests"`
 }

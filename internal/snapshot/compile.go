@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/identity"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
@@ -115,6 +116,18 @@ func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[
 		g.tokens[stored.Hash()] = token
 	}
 	return g
+}
+
+// compileGuards keeps the chains of the gateways that have not changed since before, which may be nil,
+// and with them all that their rules are remembered to have found.
+func (t *Tenant) compileGuards(before *Tenant, transports egress.Transports) {
+	for _, g := range t.gateways {
+		if old := before.Gateway(g.ID); old != nil && old.Revision == g.Revision {
+			g.Guards = old.Guards
+		} else {
+			g.Guards = guard.Compile(&g.Config.Rails, transports, g.OperatorURLs)
+		}
+	}
 }
 
 func (t *Tenant) addAccount(kind, id string, budget meter.Budget, rate *meter.RateLimit) *meter.Account {

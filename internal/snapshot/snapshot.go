@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/identity"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
@@ -41,6 +42,7 @@ type Gateway struct {
 	*tenancy.Gateway
 	Tenant        *Tenant
 	Routes        *route.Table
+	Guards        *guard.Chain // nil if it has no guardrails
 	FallbackPrice *price.Model // of models that have none; may be nil
 
 	networks []netip.Prefix

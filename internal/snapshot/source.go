@@ -104,6 +104,7 @@ func (src *Source) advance(ctx context.Context, old *Snapshot) (_ *Snapshot, err
 		}
 	}
 	for _, t := range compiled {
+		t.compileGuards(old.byID[t.ID], src.credentials.Transports)
 		next.bySlug[t.Slug], next.byID[t.ID] = t, t
 	}
 	return &next, nil

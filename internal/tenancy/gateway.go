@@ -7,6 +7,7 @@ import (
 
 	"github.com/weir-gateway/weir/internal/cache"
 	"github.com/weir-gateway/weir/internal/egress"
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/invalid"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
@@ -27,6 +28,7 @@ type GatewayConfig struct {
 	route.Policy
 	meter.Budget
 	cache.Settings
+	guard.Rails
 	RateLimit   *meter.RateLimit `json:"rate_limit,omitempty"`
 	IPAllowlist []string         `json:"ip_allowlist,omitzero" doc:"Addresses and CIDR ranges. Absent allows all."`
 
@@ -64,7 +66,7 @@ func (s *GatewaySpec) Validate() (mistakes invalid.Fields) {
 }
 
 func (c *GatewayConfig) validate() invalid.Fields {
-	mistakes := slices.Concat(c.Policy.Validate(), c.Budget.Validate(), c.Settings.Validate())
+	mistakes := slices.Concat(c.Policy.Validate(), c.Budget.Validate(), c.Settings.Validate(), c.Rails.Validate())
 	mistakes.Check(invalid.IsName(c.Compaction.Model), "compaction.model", "must be one short line")
 	mistakes.Nest("rate_limit", c.RateLimit.Validate())
 	for i, text := range c.IPAllowlist {
@@ -103,6 +105,15 @@ func (c *GatewayConfig) LogsPayloads() bool { return invalid.OrDefault(c.LogPayl
 type Gateway struct {
 	store.Meta
 	GatewaySpec
+	OperatorURLs []string `json:"operator_urls,omitempty" readOnly:"true" doc:"The guardrail services that the config file names. They may be on private addresses."`
+}
+
+// set replaces the settings. Only the config file makes a URL the operator's own.
+func (g *Gateway) set(s store.Scope, spec GatewaySpec) error {
+	if g.GatewaySpec = spec; s.Actor() == store.ConfigFile {
+		g.OperatorURLs = spec.Config.Endpoints()
+	}
+	return spec.Validate().Err()
 }
 
 // Gateways is the table of gateways.
@@ -113,19 +124,16 @@ var Gateways = store.Table[Gateway, *Gateway]{
 
 // CreateGateway adds a gateway to a tenant.
 func CreateGateway(ctx context.Context, s store.Scope, tenant store.Meta, spec GatewaySpec) (*Gateway, error) {
-	if err := spec.Validate().Err(); err != nil {
+	g := &Gateway{Meta: store.Meta{TenantID: tenant.ID}}
+	if err := g.set(s, spec); err != nil {
 		return nil, err
 	}
-	g := &Gateway{store.Meta{TenantID: tenant.ID}, spec}
 	return g, Gateways.Insert(ctx, s, g)
 }
 
 // UpdateGateway replaces a gateway's settings.
 func UpdateGateway(ctx context.Context, s store.Scope, id string, spec GatewaySpec) (*Gateway, error) {
-	return Gateways.Edit(ctx, s, id, func(_ store.Scope, g *Gateway) error {
-		g.GatewaySpec = spec
-		return spec.Validate().Err()
-	})
+	return Gateways.Edit(ctx, s, id, func(s store.Scope, g *Gateway) error { return g.set(s, spec) })
 }
 
 // DisableGateway stops serving a gateway.

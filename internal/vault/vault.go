@@ -49,9 +49,14 @@ func newVault(keys [][]byte, reload func() ([][]byte, error)) (*Vault, error) {
 	if v.aead, err = v.derive(v.prefix); err != nil {
 		return nil, err
 	}
-	// From the first key, so that fingerprints stay comparable when keys are added.
-	v.fingerprint, err = hkdf.Key(sha256.New, keys[0], nil, "weir fingerprint", keySize)
+	v.fingerprint, err = v.Key("fingerprint")
 	return v, err
+}
+
+// Key derives a secret for one purpose. It comes from the first data key, and so is the same on every
+// node and after every rotation.
+func (v *Vault) Key(purpose string) ([]byte, error) {
+	return hkdf.Key(sha256.New, (*v.keys.Load())[0], nil, "weir "+purpose, keySize)
 }
 
 func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
