@@ -97,6 +97,15 @@ func TestAgentsRecogniseAnotherProvidersPromptThatIsTooLong(t *testing.T) {
 	})
 }
 
+func TestGeminiCLIReportsARefusalAfterAKeepAlive(t *testing.T) {
+	requirePackages(t, "agents")
+	isolate(t, func() {
+		w := toAnthropic.start(t, rig.Config{Gateway: "keepalive_ms: 500"})
+		w.Sim.Respond(func(sim.Call) sim.Reply { return sim.Reply{Fault: sim.ContextTooLong, Delay: 750 * time.Millisecond} })
+		geminiCLI.run(t, w, toAnthropic.id()).expectFailure(t, "prompt is too long")
+	})
+}
+
 func TestCodexCountsKeepAlivesAsActivity(t *testing.T) {
 	waitOut := func(t *testing.T, gateway string) outcome {
 		w := toAnthropic.start(t, rig.Config{Gateway: gateway})

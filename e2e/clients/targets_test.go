@@ -40,7 +40,7 @@ var (
 		{name: "vertex", provider: "vertex", model: "gemini-2.5-pro", base: "/vertex/v1", secret: "${SERVICE_ACCOUNT}"},
 		{name: "vertex claude", provider: "vertex", model: "claude-opus-4-6", base: "/vertex/v1", secret: "${SERVICE_ACCOUNT}"},
 		{name: "azure v1", provider: "azure", model: "gpt-5.4", base: "/azure"},
-		{name: "azure deployments", provider: "azure", model: "gpt-5.4", base: "/azure", more: "binding: {api_version: 2024-10-21}, api: chat"},
+		{name: "azure deployments", provider: "azure", model: "gpt-5.4", base: "/azure", more: "binding: {api_version: 2025-04-01-preview}"},
 		{name: "mistral", provider: "mistral", model: "mistral-small-latest", base: "/mistral/v1"},
 		{name: "custom", provider: "custom", model: "qwen3-32b", base: "/compatible/v1"},
 	})

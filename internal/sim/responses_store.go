@@ -16,9 +16,11 @@ type storedResponse struct {
 	tokens int
 }
 
+var createResponse = endpoint{inference: true, read: readResponse, whole: response, stream: responseStream}
+
 func (s *Server) routeResponses(f *family, base string) {
 	base += "/responses"
-	s.route(f, "POST "+base, endpoint{inference: true, read: readResponse, whole: response, stream: responseStream})
+	s.route(f, "POST "+base, createResponse)
 	s.route(f, "POST "+base+"/input_tokens", endpoint{read: readInputToCount, whole: func(x *exchange) any {
 		return obj{"object": "response.input_tokens", "input_tokens": x.answer.usage.prompt()}
 	}})

@@ -146,6 +146,7 @@ func (s *Server) routeVendors() {
 	s.routeResponses(azure, "/azure/openai/v1")
 	s.route(azure, "POST /azure/openai/deployments/{model}/chat/completions", versioned(chatCompletions))
 	s.route(azure, "POST /azure/openai/deployments/{model}/embeddings", versioned(openAIEmbeddings))
+	s.route(azure, "POST /azure/openai/responses", versioned(createResponse))
 	s.route(azure, "GET /azure/openai/deployments", versioned(endpoint{whole: azureDeployments}))
 	s.route(azure, "GET /azure/openai/models", versioned(endpoint{whole: openAIModels}))
 	s.route(azure, "/azure/", noSuchPath)

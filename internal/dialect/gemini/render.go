@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -16,6 +17,8 @@ type renderer struct {
 
 	held     []byte // relayed events from the finishing one on
 	verbatim bool   // they are in the caller's framing
+
+	bareError bool // a failure is written without framing
 }
 
 // NewRenderer returns what writes a as a GenerateContentResponse.
@@ -24,7 +27,8 @@ func (Codec) NewRenderer(r *dialect.Request, a *dialect.Answer) dialect.Renderer
 	if _, value := encoding(r); value == "sse" {
 		framing = dialect.SSE
 	}
-	return &renderer{a: a, framer: framer{framing: framing}}
+	cli := strings.HasPrefix(r.Header.Get("User-Agent"), "GeminiCLI")
+	return &renderer{a: a, framer: framer{framing: framing}, bareError: cli && framing == dialect.SSE}
 }
 
 func (r *renderer) native() bool { return r.a.Origin == dialect.Gemini }

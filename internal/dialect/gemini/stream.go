@@ -140,7 +140,12 @@ func (r *renderer) Release(dst []byte) []byte {
 	return r.close(dst)
 }
 
+// Fail writes the error as a last chunk. Gemini CLI takes such an event for an empty answer, and
+// raises only bare JSON.
 func (r *renderer) Fail(dst []byte, e *dialect.Error) []byte {
+	if r.bareError {
+		return Codec{}.AppendError(dst, e)
+	}
 	if bytes.HasPrefix(bytes.TrimSpace(r.held), []byte("[")) {
 		r.opened = false // the bracket never went out
 	}
