@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"testing"
 
@@ -40,6 +43,25 @@ func TestAProviderSideIDIsUsableOnlyByTheCallerThatMadeIt(t *testing.T) {
 		w.Do("DELETE", w.URL+rig.Gateway+"/compat/responses/"+id, "", rig.Bearer(rig.Token)...).Expect(200)
 		w.Get("/compat/responses/" + id).Expect(404)
 	}
+}
+
+func TestWhatOnlyTheResponsesAPIOffersIsMeteredOrRefusedByName(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	w.Post("/compat/responses", `{"model":"gpt-4o","input":"Hi","background":true}`).Refused(400, "model_capability_mismatch", "background")
+	w.Post("/compat/responses/compact", `{"model":"custom/m","input":"Hi"}`).Refused(400, "model_capability_mismatch", "compact")
+
+	const compacted = `{"id":"resp_1","object":"response.compaction","output":[{"type":"compaction","id":"cmp_1","encrypted_content":"abc"}],"usage":{"input_tokens":9,"output_tokens":4}}`
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/responses/compact" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = io.WriteString(w, compacted)
+	}))
+	defer provider.Close()
+	w.Restart(rig.Config{Credentials: `{provider: openai, alias: other, secret: "${KEY}", base_url: "` + provider.URL + `"}`}.String())
+	r := w.Post("/compat/responses/compact", `{"model":"gpt-4o","input":"Hi"}`, "x-aig-byok-alias", "other").Expect(200, compacted)
+	w.Entry(r.Header).Has("input_tokens", 9, "output_tokens", 4)
 }
 
 func TestEveryDialectCountsTokensThroughAnyProvider(t *testing.T) {

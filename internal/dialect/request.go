@@ -20,6 +20,9 @@ const (
 	Embed
 )
 
+// Compact is the Method of a request that has OpenAI shorten a Responses history.
+const Compact = "compact"
+
 // DefaultWebSearches is the number of searches assumed for a request that does not cap them.
 const DefaultWebSearches = 10
 
@@ -30,7 +33,7 @@ type Request struct {
 	Body      jsondoc.Value
 	Header    http.Header
 	Query     string
-	Method    string // Gemini: what follows the colon; there the gateway sets Model and Stream too
+	Method    string // Gemini: what follows the colon; there the gateway sets Model and Stream too. Or Compact
 
 	Model     string
 	Stream    bool
@@ -47,6 +50,7 @@ type Request struct {
 	WebSearches                  int64 // the most that the request allows
 	ServiceTier, Geography       string
 
+	Background  bool     // the provider is to work on after the call has ended
 	Stored      bool     // the answer is to be kept, so that later requests can name it
 	References  []string // provider-side ids that the request names
 	OtherModels []string // further models that the provider would use

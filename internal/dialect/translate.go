@@ -7,6 +7,9 @@ import (
 // translate builds the provider's request by way of a Prompt.
 func (x *Exchange) translate(r *Request, t *Target) error {
 	p := &Prompt{Operation: r.Operation, Stream: r.Stream, MaxOutput: r.MaxOutput}
+	if r.Method == Compact {
+		p.Refuse("responses/compact", "only a provider that speaks the Responses API offers it")
+	}
 	if r.Choices > 1 {
 		p.Refuse("multiple choices", "a translated request gives one")
 	}

@@ -18,6 +18,7 @@ type endpoint struct {
 	name      string // in allow-lists and the log
 	caller    dialect.Caller
 	operation dialect.Operation
+	method    string            // what the codec is told, where one operation has several paths
 	stream    bool              // the path itself asks for a stream
 	serve     func(*call) error // for a route that runs no model; nil for the others
 }
@@ -31,6 +32,7 @@ var (
 		"embeddings":             {name: route.Embeddings, caller: openai.Codec{}, operation: dialect.Embed},
 		"responses":              {name: route.Responses, caller: responses.Codec{}},
 		"responses/input_tokens": {name: route.Responses, caller: responses.Codec{}, operation: dialect.Count},
+		"responses/compact":      {name: route.Responses, caller: responses.Codec{}, method: dialect.Compact},
 		"messages":               {name: route.Messages, caller: anthropic.Codec{}},
 		"messages/count_tokens":  {name: route.Messages, caller: anthropic.Codec{}, operation: dialect.Count},
 	}
@@ -77,12 +79,13 @@ func parsePath(r *http.Request) (p path) {
 func (p *path) findEndpoint(r *http.Request, beta bool) {
 	first, below, _ := strings.Cut(p.rest, "/")
 	methods := http.MethodPost
-	colon := strings.LastIndexByte(below, ':')
+	colon := strings.LastIndexByte(p.rest, ':')
 	switch {
 	case postEndpoints[p.rest] != nil:
 		p.endpoint = postEndpoints[p.rest]
-	case first == "models" && colon > 0 && geminiMethods[below[colon+1:]] != nil:
-		p.object, p.method = below[:colon], below[colon+1:]
+		p.method = p.endpoint.method
+	case colon > 0 && geminiMethods[p.rest[colon+1:]] != nil: // some SDKs omit models/ before a name with a slash
+		p.object, p.method = strings.TrimPrefix(p.rest[:colon], "models/"), p.rest[colon+1:]
 		p.endpoint = geminiMethods[p.method]
 	case first == "models":
 		methods, p.object = http.MethodGet, below

@@ -92,8 +92,11 @@ func (c *call) inspect() error {
 	if err := endpoint.caller.Inspect(r); err != nil {
 		return err
 	}
+	if r.Background {
+		return dialect.Unsupported("background", "Weir could not meter what the provider does after the call; stream it instead")
+	}
 	// The name goes on into headers and URLs.
-	if !invalid.IsName(r.Model) || r.Model == "." || r.Model == ".." {
+	if r.Model == "" || !invalid.IsName(r.Model) || r.Model == "." || r.Model == ".." {
 		return dialect.Invalid("model", "The model's name must be one line of at most %d bytes.", invalid.MaxName)
 	}
 	e := &c.entry

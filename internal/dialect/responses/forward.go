@@ -12,6 +12,9 @@ func path(operation dialect.Operation) string {
 	if operation == dialect.Count {
 		return "/responses/input_tokens"
 	}
+	if r.Method == dialect.Compact {
+		return "/responses/compact"
+	}
 	return "/responses"
 }
 

@@ -60,6 +60,8 @@ func inspectField(r *dialect.Request, key []byte, v jsondoc.Value) {
 		inspectTools(r, v)
 	case "max_output_tokens":
 		r.MaxOutput = max(0, v.Int())
+	case "background":
+		r.Background = v.Bool()
 	case "store":
 		r.Stored = r.Stored && v.Bool()
 	case "previous_response_id", "conversation":
@@ -72,6 +74,7 @@ func inspectField(r *dialect.Request, key []byte, v jsondoc.Value) {
 	case "text":
 		openai.InspectFormat(r, v.Get("format"))
 	case "reasoning":
+		r.Unbounded = r.Unbounded || v.Get("mode").Is("pro") // which adds input of its own
 		if effort := v.Get("effort"); effort.Present() && !effort.Is("none") {
 			r.Features |= dialect.FeatureReasoning
 		}
