@@ -12,9 +12,6 @@ func path(operation dialect.Operation) string {
 	if operation == dialect.Count {
 		return "/responses/input_tokens"
 	}
-	if r.Method == dialect.Compact {
-		return "/responses/compact"
-	}
 	return "/responses"
 }
 
@@ -22,6 +19,9 @@ func path(operation dialect.Operation) string {
 // history.
 func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Request, t *dialect.Target) error {
 	out.Path, out.Header = path(r.Operation), openai.BetaHeader(r)
+	if r.Method == dialect.Compact {
+		out.Path += "/compact"
+	}
 	dialect.SetModel(patch, r.Body, t.Model)
 	if isOurs(r.Body.Get("previous_response_id")) {
 		return dialect.Unsupported("previous_response_id", "another provider gave that answer; %s", remedy)
