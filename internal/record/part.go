@@ -11,10 +11,11 @@ import (
 )
 
 // A part is an erasable piece of a record: its details, request or response. Before encryption it
-// is a salt, one of these encodings, and the data.
+// is a salt, one of these encodings, and the data. Its digest covers it as it is stored, since hashing
+// a long prompt before compression would cost an eighth of the whole call.
 const (
 	plain      = 0
-	compressed = 1 // an S2 block
+	compressed = 1 // a Snappy block, which an auditor can read in any language
 )
 
 const (
@@ -34,12 +35,12 @@ func sealPart(dst *buffer.Buffer, v *vault.Vault, entryID, name string, data []b
 	part.B = append(append(part.B, salt[:]...), plain)
 	if len(data) > compressAbove {
 		part.B[partHeader-1] = compressed
-		part.B = part.B[:partHeader+len(s2.Encode(part.B[partHeader:cap(part.B)], data))]
+		part.B = part.B[:partHeader+len(s2.EncodeSnappy(part.B[partHeader:cap(part.B)], data))]
 	} else {
 		part.B = append(part.B, data...)
 	}
 	dst.B = v.Seal(dst.B, part.B, appendLocation(part.B[len(part.B):], entryID, name))
-	return seal.Digest(salt, data)
+	return seal.Digest(salt, part.B[len(salt):])
 }
 
 // openPart returns the data of a part, or nil if it was never kept or has been erased.
@@ -51,16 +52,13 @@ func openPart(v *vault.Vault, entryID, name string, sealed []byte, digest seal.H
 	if err != nil {
 		return nil, err
 	}
-	data := part[partHeader:]
-	if part[partHeader-1] == compressed {
-		if data, err = s2.Decode(nil, data); err != nil {
-			return nil, err
-		}
-	}
-	if seal.Digest(seal.Salt(part), data) != digest {
+	if seal.Digest(seal.Salt(part), part[partHeader-1:]) != digest {
 		return nil, errors.New("it does not match the digest in its entry")
 	}
-	return data, nil
+	if part[partHeader-1] == compressed {
+		return s2.Decode(nil, part[partHeader:])
+	}
+	return part[partHeader:], nil
 }
 
 func appendLocation(dst []byte, entryID, name string) []byte {
