@@ -64,6 +64,22 @@ func TestWhatOnlyTheResponsesAPIOffersIsMeteredOrRefusedByName(t *testing.T) {
 	w.Entry(r.Header).Has("input_tokens", 9, "output_tokens", 4)
 }
 
+func TestSignedReasoningSurvivesAChatClientsToolLoopWithoutPayloadsInTheLog(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "log_payloads: false"}.Run(t)
+	ask := func(history string) *rig.Response {
+		return w.Post(chatPath, `{"model":"claude-sonnet-4-5","reasoning_effort":"low","tools":[{"type":"function","function":{"name":"now"}}],
+			"messages":[{"role":"user","content":"When?"}`+history+`]}`).Expect(200)
+	}
+	w.Sim.Script(sim.Reply{Reasoning: "thought-marker", ToolCalls: []sim.ToolCall{{Name: "now"}}})
+	calls := ask("").Get("choices.0.message.tool_calls")
+	ask(`,{"role":"assistant","tool_calls":` + calls.Raw + `},{"role":"tool","content":"noon","tool_call_id":` + calls.Get("0.id").Raw + `}`)
+	if second := w.Sim.Calls()[1]; second.Signatures != 1 || !second.Thinking {
+		t.Errorf("the second turn was %s", second.Body)
+	}
+	w.MustNotHold("thought-marker")
+}
+
 func TestEveryDialectCountsTokensThroughAnyProvider(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{

@@ -66,9 +66,8 @@ func (a *attempt) keepNotes(notes ...note.Note) {
 		if a.gateway.Config.SharesCache() {
 			a.miss.spoil() // another caller would lack the note
 		}
-		if !n.Content || a.keepsContent() {
-			notes = append(notes, note.Note{Key: n.Key, CredentialID: a.target.Key.ID, Data: n.Data})
-		}
+		// The next turn needs the words even where the log may not keep them.
+		notes = append(notes, note.Note{Key: n.Key, CredentialID: a.target.Key.ID, Data: n.Data, Brief: n.Content && !a.keepsContent()})
 	}
 	if len(notes) > 0 {
 		a.putNotes(notes)

@@ -16,8 +16,12 @@ import (
 	"github.com/weir-gateway/weir/internal/vault"
 )
 
-// Lifetime is how long a note is kept, as long as providers keep stored answers.
-const Lifetime = 30 * 24 * time.Hour
+// How long a note is kept: as long as providers keep stored answers or, if it is Brief, long enough
+// for a tool loop.
+const (
+	Lifetime      = 30 * 24 * time.Hour
+	briefLifetime = 6 * time.Hour
+)
 
 const queryTimeout = 10 * time.Second
 
@@ -36,6 +40,7 @@ type Note struct {
 	Key          string
 	CredentialID string // through which it was made
 	Data         []byte
+	Brief        bool
 }
 
 // A Store keeps notes in the database. Writes that arrive together share one commit.
@@ -59,10 +64,12 @@ func NewStore(db *store.DB, v *vault.Vault) *Store { return &Store{db: db, vault
 
 // Put returns once the notes are durable.
 func (s *Store) Put(o Owner, notes []Note) error {
-	expires := time.Now().Add(Lifetime).Unix()
 	rows := make([][]any, len(notes))
 	for i, n := range notes {
-		id := o.rowID(n.Key)
+		id, expires := o.rowID(n.Key), time.Now().Add(Lifetime).Unix()
+		if n.Brief {
+			expires = time.Now().Add(briefLifetime).Unix()
+		}
 		data := s.vault.Seal(nil, append([]byte(n.CredentialID+"/"), n.Data...), []byte(id))
 		rows[i] = []any{id, o.TenantID, o.ID, expires, data, expires, data}
 	}
@@ -115,7 +122,7 @@ func (s *Store) Get(ctx context.Context, o Owner, keys []string) (map[string]Not
 			}
 			plain, err := s.vault.Unseal(sealed, []byte(id))
 			credential, data, _ := bytes.Cut(plain, []byte("/"))
-			found[byID[id]] = Note{byID[id], string(credential), data}
+			found[byID[id]] = Note{Key: byID[id], CredentialID: string(credential), Data: data}
 			return err
 		})
 		if err != nil {
