@@ -100,8 +100,8 @@ func (k key) rotate(secret, more string) *rig.Response {
 
 func status(feature string) string { return `capabilities.#(feature=="` + feature + `").status` }
 
-func chat(w *rig.Weir, model, more string, headers ...string) *rig.Response {
-	return w.Post("/compat/chat/completions", rig.ChatBody(model, more), headers...)
+func chat(w *rig.Weir, model, more string) *rig.Response {
+	return w.Post("/compat/chat/completions", rig.ChatBody(model, more))
 }
 
 var viaAPIKey = []string{"X-AIG-BYOK-Alias", "api"}

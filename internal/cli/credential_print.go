@@ -48,7 +48,7 @@ func printEstimate(out io.Writer, estimate *credential.Estimate) {
 func printProgress(out io.Writer, r credential.Result) {
 	step := r.Step
 	if r.Model != "" {
-		step = r.Subject.String()
+		step = r.Feature + " with " + r.Model
 	}
 	fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %-8s  %s  %s", r.Status, step, r.Outcome), " "))
 }

@@ -2,6 +2,7 @@ package credential
 
 import "github.com/weir-gateway/weir/internal/provider"
 
+//nolint:misspell // the linter knows only English
 var messages = map[string]Message{
 	string(Submitted): {"The key has been received.", "Der Schlüssel ist eingegangen.", "De sleutel is ontvangen."},
 	string(Quarantined): {
