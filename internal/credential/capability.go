@@ -39,7 +39,7 @@ func (s Subject) features() dialect.Features {
 	return feature
 }
 
-func (s Subject) probeable() bool { return probeable.Has(s.features()) }
+func (s Subject) probeable() bool { return Probeable.Has(s.features()) }
 
 // concerns reports whether a call relies on s.
 func (s Subject) concerns(n Need) bool {

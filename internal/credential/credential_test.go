@@ -67,8 +67,8 @@ func TestAKeyServesWhatItsMatrixAllows(t *testing.T) {
 		edit    func(*Need)
 		refused bool
 	}{
-		"a feature without a probe":     {func(*Need) {}, false},
-		"that the profile lists":        {func(n *Need) { n.Required = dialect.FeatureReasoning }, true},
+		"a feature without a probe": {func(*Need) {}, false},
+
 		"an unverified feature":         {func(n *Need) { n.Features |= dialect.FeatureVision }, true},
 		"an unverified model":           {func(n *Need) { n.Model = "other" }, true},
 		"a plain name for that model":   {func(n *Need) { n.Model, n.Verified = "other", false }, false},

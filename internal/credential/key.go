@@ -70,9 +70,6 @@ type Need struct {
 	Model    string // empty for a call about none, like a model list
 	Endpoint string // "chat" for text generation in any dialect, "embeddings", or "" for a free call
 	Features dialect.Features
-	// Required are those of Features that a profile lists. Unlike a call's own, they count even if
-	// there is no probe for them.
-	Required dialect.Features
 	// Verified asks that the capabilities have passed a probe, not merely failed none.
 	Verified      bool
 	MinConfidence Confidence
@@ -160,7 +157,7 @@ func (k *Key) lack(n Need) *dialect.Error {
 	a := k.abilities[subject]
 	lacking := n.Features & a.failed
 	if n.Verified {
-		lacking |= (n.Features&probeable | n.Required) &^ a.verified
+		lacking |= n.Features & Probeable &^ a.verified
 	}
 	if a.base != StatusFailed && (!n.Verified || a.base == StatusVerified) {
 		if lacking == 0 {

@@ -18,8 +18,8 @@ import (
 	"github.com/weir-gateway/weir/internal/store"
 )
 
-// probeable are the features that a probe can judge.
-const probeable = dialect.FeatureStreaming | dialect.FeatureTools | dialect.FeatureJSONMode |
+// Probeable are the features that a probe can judge.
+const Probeable = dialect.FeatureStreaming | dialect.FeatureTools | dialect.FeatureJSONMode |
 	dialect.FeatureStructuredOutput | dialect.FeatureVision | dialect.FeaturePromptCaching
 
 const (

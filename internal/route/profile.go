@@ -2,6 +2,7 @@ package route
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/dialect"
@@ -23,7 +24,11 @@ type ProfileSpec struct {
 
 // Validate lists the mistakes in s.
 func (s *ProfileSpec) Validate() invalid.Fields {
-	mistakes := append((&credential.Settings{Features: s.Features}).Validate(), validateCandidates("candidates", s.Candidates)...)
+	mistakes := validateCandidates("candidates", s.Candidates)
+	for i, feature := range s.Features { // one that no probe can prove would leave the profile without a key
+		invalid.OneOf(&mistakes, invalid.Index("features", i), feature, slices.Collect(credential.Probeable.Names())...)
+	}
+	invalid.OneOf(&mistakes, "usage_mode", s.UsageMode, credential.UsageModes...)
 	mistakes.Name("name", s.Name)
 	invalid.OneOf(&mistakes, "endpoint", s.Endpoint, endpoints...)
 	invalid.OneOf(&mistakes, "min_confidence", s.MinConfidence, credential.Confidences...)
