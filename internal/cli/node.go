@@ -70,6 +70,7 @@ func startNode(ctx context.Context, s *settings) (_ *node, err error) {
 	n.run(func(ctx context.Context) {
 		chore.Repeat(ctx, s.log, "delete old notes", time.Hour, func(ctx context.Context) error { return g.Notes.Sweep(ctx, time.Now()) })
 	})
+	n.run(func(ctx context.Context) { chore.Repeat(ctx, s.log, "scrub the database", time.Minute, n.db.Scrub) })
 	select {
 	case <-n.startVerifier():
 	case <-time.After(firstVerification):

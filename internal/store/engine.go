@@ -24,6 +24,7 @@ type engine struct {
 	types        *strings.Replacer // of the migrations' column types
 	numbered     bool              // placeholders are $1, $2, …
 	onConflict   string            // starts an upsert's assignments; {keys} names the unique columns
+	scrub        string            // rids the engine's own log of what was deleted
 	lock, unlock string            // keep other nodes out during migration
 }
 
@@ -31,6 +32,7 @@ var (
 	sqliteEngine = &engine{
 		types:      strings.NewReplacer("{id}", "TEXT", "{name}", "TEXT", "{json}", "TEXT", "{bytes}", "BLOB", "{options}", ""),
 		onConflict: "ON CONFLICT ({keys}) DO UPDATE SET",
+		scrub:      "PRAGMA wal_checkpoint(TRUNCATE)",
 	}
 	mysqlEngine = &engine{
 		types: strings.NewReplacer("{id}", "VARCHAR(64)", "{name}", "VARCHAR(255)", "{json}", "LONGTEXT", "{bytes}", "LONGBLOB",
@@ -67,7 +69,7 @@ func openSQLite(dir string) (*DB, error) {
 	}
 	file := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
 	// Commits are synced because the journal is deleted behind them. Large pages suit payloads.
-	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(full)&_pragma=temp_store(memory)&_pragma=journal_size_limit(67108864)")
+	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(full)&_pragma=secure_delete(on)&_pragma=temp_store(memory)&_pragma=journal_size_limit(67108864)")
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,15 @@ func Open(ctx context.Context, url, dir string) (db *DB, err error) {
 // Close ends all connections.
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
+// Scrub makes what was deleted, such as a revoked key, leave SQLite's files. A server's files and
+// backups are its operator's concern.
+func (db *DB) Scrub(ctx context.Context) (err error) {
+	if db.engine.scrub != "" {
+		_, err = db.writer.ExecContext(ctx, db.engine.scrub)
+	}
+	return err
+}
+
 // NewID returns an identifier that sorts after those made before it.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 

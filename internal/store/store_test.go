@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -233,6 +235,20 @@ func TestBadDatabaseURLsDoNotRevealThePassword(t *testing.T) {
 	for _, url := range []string{"mysql://u:hunter2%zz@localhost/x", "oracle://u:hunter2@localhost/x", "postgres://u:hunter2@localhost/x?sslmode=maybe"} {
 		if _, err := store.Open(t.Context(), url, ""); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", url, err)
+		}
+	}
+}
+
+func TestWhatIsDeletedLeavesSQLitesFiles(t *testing.T) {
+	dir := t.TempDir()
+	db := must(store.Open(t.Context(), "", dir))
+	defer db.Close()
+	p := add(t, db, "a", strings.Repeat("hidden-marker", 5000))
+	check(people.Delete(t.Context(), db.Platform("test"), p.ID))
+	check(db.Scrub(t.Context()))
+	for _, name := range must(filepath.Glob(filepath.Join(dir, "*"))) {
+		if bytes.Contains(must(os.ReadFile(name)), []byte("hidden-marker")) {
+			t.Errorf("%s still holds it", name)
 		}
 	}
 }
