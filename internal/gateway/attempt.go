@@ -107,7 +107,7 @@ func (a *attempt) announce() error {
 	}
 	e.Attempts = append(e.Attempts, record.Attempt{
 		Provider: t.Provider, Model: t.Model, Zone: t.Key.Zone(t.Model),
-		CredentialID: t.Key.ID, CredentialVersion: t.Key.Version, Sandbox: !t.Key.State.CarriesTraffic(),
+		CredentialID: t.Key.ID, CredentialVersion: t.Key.Version, Sandbox: t.Key.SandboxBudget() != nil,
 	})
 	soFar := e.Usage
 	e.Status, e.ErrorCode = http.StatusInternalServerError, "interrupted"

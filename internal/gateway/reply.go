@@ -25,7 +25,7 @@ func (c *call) showProvider(t *route.Target, from http.Header) {
 	if t.Model != "" {
 		h["X-Aig-Model"] = []string{t.Model}
 	}
-	if !t.Key.State.CarriesTraffic() {
+	if t.Key.SandboxBudget() != nil {
 		h["X-Aig-Sandbox"] = []string{"true"}
 	}
 	for name, values := range from {
