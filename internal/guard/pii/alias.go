@@ -32,7 +32,8 @@ func nameAliases(name string) (aliases []string) {
 	tokens := lex.Split(nil, []byte(name), 0)
 	for i := range tokens {
 		t := &tokens[i]
-		if roleOf(t)&particle != 0 && roleOf(&tokens[i-1])&particle == 0 && !t.Glued && t.End < len(name) && !isNameWord(t) {
+		if roleOf(t)&particle != 0 && roleOf(&tokens[i-1])&particle == 0 && !t.Glued && t.End < len(name) &&
+			!isNameWord(t) {
 			aliases = append(aliases, name[t.Start:])
 		}
 		if !isNameWord(t) || t.Len < 3 || isOrdinary(t.Key) {

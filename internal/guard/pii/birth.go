@@ -48,13 +48,13 @@ func (s *scanner) date(i int) int {
 	return s.numericDate(i)
 }
 
-// numericDate reads 03.05.1980, 3. 5. 80, 1980-05-03 and 19800503.
+// numericDate reads 03.05.1980, 3. 5. 80, 1980-05-03, 19800503, and a spreadsheet's count of days.
 func (s *scanner) numericDate(i int) int {
 	t := s.tokens
 	if t[i].Shape != lex.Digits {
 		return 0
 	}
-	if t[i].Len == 8 && s.cued(i, cueBirth, 1) {
+	if t[i].Len == 8 && s.cued(i, cueBirth, 1) || t[i].Len == 5 && s.notes[i].column&cueBirth != 0 {
 		return i
 	}
 	second := s.skip(i+1, ".-/")
@@ -84,7 +84,8 @@ func (s *scanner) withYear(i int) int {
 
 // isDate reports whether a run begins with a date, and so is neither a phone number nor an id.
 func isDate(r run) bool {
-	if len(r.groups) < 3 || r.groups[1].size > 2 || r.groups[1].separator == ' ' || r.groups[1].separator != r.groups[2].separator {
+	if len(r.groups) < 3 || r.groups[1].size > 2 || r.groups[1].separator == ' ' ||
+		r.groups[1].separator != r.groups[2].separator {
 		return false
 	}
 	day, year := r.groups[0], r.groups[2]

@@ -74,6 +74,7 @@ type note struct {
 	score   float32 // log-odds of being a name, once scored
 	scored  bool
 	setting setting
+	border  bool // between two cells of a table
 	taken   bool // part of a value with a format
 }
 
@@ -158,6 +159,7 @@ var (
 		'/': {(*scanner).urlPassword},
 		':': {(*scanner).assignedSecret},
 		'=': {(*scanner).assignedSecret},
+		'>': {(*scanner).assignedSecret},
 	}
 )
 

@@ -74,11 +74,13 @@ func (s *scanner) ipv4(i int) int {
 // ipv6 returns the last token of what may be a global or private IPv6 address, or 0.
 func (s *scanner) ipv6(i int) int {
 	t := s.tokens
-	if t[i].Len != 4 || t[i].First != '2' && t[i].First != 'f' || s.joined(i-1, ":") && t[i-2].Len <= 4 && !s.is(i-2, cueIP) {
+	if t[i].Len != 4 || t[i].First != '2' && t[i].First != 'f' ||
+		s.joined(i-1, ":") && t[i-2].Len <= 4 && !s.is(i-2, cueIP) {
 		return 0
 	}
 	last, shortened := i, false
-	for last-i < 14 && t[last+1].Glued && s.isMark(last+1, ":") && t[last+2].Glued && t[last+2].IsAlnum() && t[last+2].Len <= 4 {
+	for last-i < 14 && t[last+1].Glued && s.isMark(last+1, ":") && t[last+2].Glued && t[last+2].IsAlnum() &&
+		t[last+2].Len <= 4 {
 		shortened = shortened || t[last+1].Len == 2
 		last += 2
 	}

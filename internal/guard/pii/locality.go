@@ -13,6 +13,9 @@ func (s *scanner) tail(last int) (end int, located bool) {
 	var town, postcode bool
 	for n, at := 0, last; n < 8; n++ {
 		next := s.afterSeparator(at)
+		if s.notes[at+1].border || s.notes[at].column != 0 && s.tokens[at+1].IsBreak() {
+			break // a placeholder across cells would shift the columns
+		}
 		if flat := s.flat(next); flat > 0 {
 			at, end = flat, flat
 		} else if code := s.postcode(next, town); code > 0 && !postcode {
@@ -23,9 +26,11 @@ func (s *scanner) tail(last int) (end int, located bool) {
 			if s.is(next, country) || s.isState(next) || !town && s.isTown(at, next, place, postcode) {
 				end = place
 			}
-			abbreviation := s.tokens[next].Shape == lex.Upper && s.tokens[next].Len <= 4 && place == next && !s.isState(next)
+			abbreviation := s.tokens[next].Shape == lex.Upper && s.tokens[next].Len <= 4 && place == next &&
+				!s.isState(next)
 			at, town = place, town || !abbreviation
-		} else if postcode && !town && next == at+1 && s.tokens[next].Shape == lex.Lower && s.tokens[last-1].Shape == lex.Lower {
+		} else if postcode && !town && next == at+1 && s.tokens[next].Shape == lex.Lower &&
+			s.tokens[last-1].Shape == lex.Lower {
 			return next, true // all in lower case
 		} else {
 			break
@@ -76,11 +81,13 @@ func (s *scanner) flat(i int) int {
 	t := s.tokens
 	if s.is(i, unit|postBox) || t[i].Is('#') {
 		number := s.skip(s.skip(i+1, "."), "#")
-		if t[number].IsAlnum() && t[number].Len <= 5 && (!t[number].IsWord() || t[number].Len == 1 && t[number].IsCapital()) {
+		if t[number].IsAlnum() && t[number].Len <= 5 &&
+			(!t[number].IsWord() || t[number].Len == 1 && t[number].IsCapital()) {
 			return number
 		}
 	}
-	if word := s.skip(i+1, "."); isDigit(t[i].First) && t[i].Len <= 4 && s.isWord(word, "floor", "og", "stock", "etage", "verdieping") {
+	if word := s.skip(i+1, "."); isDigit(t[i].First) && t[i].Len <= 4 &&
+		s.isWord(word, "floor", "og", "stock", "etage", "verdieping") {
 		return word
 	}
 	return 0
@@ -126,7 +133,8 @@ func (s *scanner) dutchPostcode(i int) int {
 	case t[i].Shape == lex.Alnum && t[i].Len == 6 && matches(s.fold(i), "9999aa"):
 		return i
 	case t[i].Shape == lex.Digits && t[i].Len == 4 && t[i+1].Len == 2:
-		if t[i+1].Shape == lex.Upper || t[i+1].Shape == lex.Lower && t[i+2].IsWord() && !s.is(i+1, filler|particle|streetLead) && !t[i-1].IsWord() {
+		if t[i+1].Shape == lex.Upper || t[i+1].Shape == lex.Lower && t[i+2].IsWord() &&
+			!s.is(i+1, filler|particle|streetLead) && !t[i-1].IsWord() {
 			return i + 1
 		}
 	}
@@ -173,6 +181,12 @@ func (s *scanner) placeName(i int) int {
 		for next-last < 3 && s.is(next, placeJoint) && t[next].Shape == lex.Lower {
 			next++
 		}
+		for next-last < 5 && t[next].Shape == lex.Lower && t[next].Len == 1 && s.isMark(next+1, "./") {
+			next += 2 // a. M., a/d
+		}
+		if s.isMark(next-1, "/") && t[next].Len == 1 {
+			next++
+		}
 		switch {
 		case s.isMark(next, "(") && t[next+1].IsCapital() && s.isMark(next+2, ")"):
 			return next + 2
@@ -200,9 +214,14 @@ func (s *scanner) locality(i int) Span {
 		return s.span(first, last, Address)
 	}
 	town := s.placeName(last + 1)
+	if number := i - 2; t[i].Len == 5 && town > 0 && t[i-1].Is(',') && t[number].Len <= 3 &&
+		s.houseNumber(number) > 0 && s.notes[i].setting == prose {
+		return s.span(s.streetRun(number, -1), town, Address) // the street's name escaped the other rules
+	}
 	dutch := s.dutchPostcode(i) > 0 && town > 0 && t[last+1].Shape != lex.Upper && s.text[t[last].End-1] <= 'Z' &&
 		!s.isYear(i) && !s.isWord(last, "kb", "mb", "gb", "tb", "ps", "kw", "us")
-	british := s.britishPostcode(i) > 0 && last > i && isLetter(s.fold(last)[2]) && t[i-1].Shape != lex.Alnum && s.inProse(i, last)
+	british := s.britishPostcode(i) > 0 && last > i && isLetter(s.fold(last)[2]) && t[i-1].Shape != lex.Alnum &&
+		s.inProse(i, last)
 	if dutch || british || s.cued(i, cuePostcode, 2) || town > 0 && s.cued(i, cueAddress, 3) {
 		return s.span(i, max(last, town), Address)
 	}

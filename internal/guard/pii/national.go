@@ -22,7 +22,8 @@ func (s *scanner) isNationalNumber(r run) bool {
 			return true
 		}
 		plain := r.hasLayout(11) && s.inProse(first, last) || r.hasLayout(2, 3, 3, 3) && r.separatedBy(' ')
-		return isSteuerID(r.chars) && !s.isMark(first-1, "+") && (cued() || plain && !s.cued(first, cueReference|cuePhone, 1))
+		return isSteuerID(r.chars) && !s.isMark(first-1, "+") &&
+			(cued() || plain && !s.cued(first, cueReference|cuePhone, 1))
 	}
 	return false
 }
@@ -41,7 +42,8 @@ func (s *scanner) document(i int) Span {
 		return s.span(i, r.last(), NationalID)
 	}
 	if r, ok := whole.sized(10); ok && len(r.groups) <= 2 && (isIdentityCard(r.chars) || isHealthNumber(r.chars)) {
-		if s.cued(i, cueID, 8) || s.inProse(i, r.last()) && !s.cued(i, cueReference, 1) && t.Shape == lex.Alnum && s.text[t.Start] <= 'Z' {
+		if s.cued(i, cueID, 8) || s.inProse(i, r.last()) && !s.cued(i, cueReference, 1) && t.Shape == lex.Alnum &&
+			s.text[t.Start] <= 'Z' {
 			return s.span(i, r.last(), NationalID)
 		}
 	}
@@ -63,7 +65,8 @@ func (s *scanner) cuedDocument(r run) Span {
 			digits++
 		}
 	}
-	if len(r.chars) < 7 || len(r.chars) > 16 || digits < 3 || isDate(r) || s.embedded(r.first(), r.last()) {
+	vat := matches(r.chars, "aa999999999") && r.chars[0] == 'd' && r.chars[1] == 'e' // a company's USt-IdNr.
+	if vat || len(r.chars) < 7 || len(r.chars) > 16 || digits < 3 || isDate(r) || s.embedded(r.first(), r.last()) {
 		return Span{}
 	}
 	return s.span(r.first(), r.last(), NationalID)

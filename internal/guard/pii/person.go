@@ -5,8 +5,6 @@ import (
 	"github.com/weir-gateway/weir/internal/guard/pii/names"
 )
 
-var lexicon, network = names.Embedded()
-
 // Thresholds on a word's log-odds, tuned on held-out text. It takes more to begin a name than to continue one.
 const (
 	beginsName    = -0.2
@@ -17,7 +15,7 @@ const (
 )
 
 // inSource holds the thresholds for a name of one word and of several, by setting.
-var inSource = [...][2]float32{prose: {beginsName, beginsName}, literal: {1, 0.5}, remark: {4, 1}, code: {100, 2.5}}
+var inSource = [...][2]float32{prose: {beginsName, beginsName}, literal: {1, 0.5}, remark: {4, 1}, code: {-never, 3.5}}
 
 func (s *scanner) findNames() {
 	for i := s.first; i < s.last && s.withNames; i++ {
@@ -69,11 +67,16 @@ func (s *scanner) withParticles(surname int) int {
 func (s *scanner) extend(i, step int) int {
 	t := s.tokens
 	next := i + step
-	switch {
+	switch gap := max(t[next].Start-t[i].End, t[i].Start-t[next].End); {
+	case gap > 2 && s.text[min(t[next].End, t[i].End)] == ' ':
+		return 0 // another column
+	case s.joined(next, "-") && step > 0 && t[next+1].Shape == lex.Lower && s.is(next+1, particle):
+		next++ // Zwart-de Lange
 	case s.joined(next, "-'"):
 		next += step
-		prefix := step < 0 && t[next].Len <= 2 && t[next].IsWord() && (t[next+1].Is('\'') || s.is(next, particle)) // O'Neill, al-Masri
-		if prefix || t[next].IsCapital() && t[next].Len > 1 && (s.score(next) > afterParticle || s.isRareWord(next)) {
+		prefix := step < 0 && t[next].Len <= 2 && t[next].IsWord() &&
+			(t[next+1].Is('\'') || s.is(next, particle)) // O'Neill, al-Masri
+		if prefix || t[next].IsCapital() && t[next].Len > 1 && (s.score(next) > afterParticle || s.isListedName(next)) {
 			return next
 		}
 		return 0
@@ -83,17 +86,26 @@ func (s *scanner) extend(i, step int) int {
 	dotted := s.isInitial(next) && t[next+1].Is('.')
 	beyond := s.overParticles(next-step, step)
 	switch {
-	case s.score(next) > continuesName:
+	case s.continues(next):
 		return next
 	case dotted && step < 0 && t[i].Glued, (dotted || s.isInitial(next) && step < 0) && s.score(next) > afterParticle:
 		return next
 	case beyond == next:
 	case step < 0 && t[beyond].Is('.') && s.isInitial(beyond-1):
 		return beyond - 1
-	case step < 0 && s.score(beyond) > beginsName, step > 0 && t[beyond].IsCapital() && s.score(beyond) > continuesName:
+	case s.isListedName(beyond) && (s.score(beyond) > afterParticle || step < 0 && s.score(beyond) > never),
+		step < 0 && s.score(beyond) > beginsName, step > 0 && t[beyond].IsCapital() && s.continues(beyond):
 		return beyond // Jan van Dijk, but not Jan van Philips
 	}
 	return 0
+}
+
+// continues reports whether word i belongs to the name beside it. The noun in "Annas Auto" does not.
+func (s *scanner) continues(i int) bool {
+	if s.passage.Traits[i].IsUnlikely() || s.tokens[i].Shape == lex.Lower && s.tokens[i-1].IsCapital() {
+		return s.score(i) > beginsName
+	}
+	return s.score(i) > continuesName
 }
 
 // overParticles returns the first token from word i on that is not a particle such as van, der or 't.
@@ -109,85 +121,15 @@ func (s *scanner) overParticles(i, step int) int {
 }
 
 func (s *scanner) isInitial(i int) bool {
-	return s.tokens[i].IsCapital() && s.tokens[i].Len == 1 || s.tokens[i].Shape == lex.Title && s.tokens[i].Len <= 3 && s.isWord(i, "th", "chr", "ph")
+	t := &s.tokens[i]
+	return t.Shape == lex.Title && (t.Len == 1 || t.Len <= 3 && s.isWord(i, "th", "chr", "ph"))
 }
 
-func (s *scanner) isRareWord(i int) bool {
-	traits := s.passage.Traits[i]
-	return s.tokens[i].Shape == lex.Title && traits.Get(names.SurnameList)+traits.Get(names.GivenLists) > 0 && !traits.IsOrdinary()
+// isProper reports whether token i has a capital and is no ordinary word.
+func (s *scanner) isProper(i int) bool {
+	return s.tokens[i].Shape == lex.Title && !s.passage.Traits[i].IsOrdinary()
 }
 
-// score returns the log-odds that token i is part of a name: the model's, corrected by what the rules know.
-func (s *scanner) score(i int) float32 {
-	n := &s.notes[i]
-	if !n.scored {
-		n.score, n.scored = never, true
-		if s.passage.IsCandidate(i) && !n.taken && !s.is(i, title|legalForm) && !s.isIdentifier(i) {
-			s.features = s.passage.Features(s.features[:0], i)
-			n.score = network.Score(s.features)
-			if s.is(i, product) {
-				n.score = min(n.score, beginsName-1) // Claude Monet, but not Claude
-			} else if s.is(i-1, product) && s.passage.Traits[i].IsOrdinary() {
-				n.score = never // Claude Code
-			}
-			n.score += s.evidence(i)
-		}
-	}
-	return n.score
-}
-
-// evidence returns the log-odds that a title, a form's label or a table's heading adds to word i.
-func (s *scanner) evidence(i int) float32 {
-	if s.tokens[i].Shape == lex.Lower {
-		return 0
-	}
-	before := s.overParticles(i, -1)
-	abbreviated := s.tokens[before].Is('.') && s.tokens[before-1].Len <= 4 && !s.isWord(before-1, "herr", "frau", "heer")
-	switch {
-	case s.is(before, title), abbreviated && s.is(before-1, title):
-		return 2
-	case abbreviated && before < i-1 && s.isInitial(before-1): // A. de Wit
-		return 2
-	case s.notes[i].column&cueName != 0:
-		return 3
-	case s.isMark(i-1, `:="'*`) && s.isNameLabel(s.label(i)):
-		return 4
-	}
-	return 0
-}
-
-// isNameLabel recognises Nachname and last_name. A bare "name" is as often a file's or a product's.
-func (s *scanner) isNameLabel(i int) bool {
-	return s.is(i, cueName) || s.isPhrase(i, nameLabels)
-}
-
-var nameLabels = phrases("first name", "last name", "full name", "given name", "family name", "middle name")
-
-// label returns the word before the marks that precede token i.
-func (s *scanner) label(i int) int {
-	before := i - 1
-	for i-before < 5 && s.tokens[before].Shape == lex.Mark {
-		before--
-	}
-	return before
-}
-
-// isIdentifier reports whether word i is written as part of code, a path or a host name.
-func (s *scanner) isIdentifier(i int) bool {
-	t := s.tokens
-	if t[i].Shape == lex.Lower && s.notes[i].setting != prose {
-		return true
-	}
-	before, after := i-1, i+1
-	if t[i].Glued && (s.isMark(before, `$\&`) || s.isMark(before, "_:") && t[before].Glued && (t[before].First == '_' || t[before].Len > 1)) {
-		return true
-	}
-	if s.joined(before, ".") && t[i-2].Len > 1 && !s.is(i-2, title) || s.joined(after, "_") || s.joined(after, ".") && t[i].Len > 1 && t[i+2].Shape != lex.Title {
-		return true
-	}
-	if s.isMark(before, "<") && s.isMark(after, ">") {
-		return true
-	}
-	path := t[i].Glued && s.isMark(before, "/") && !t[i-2].IsCapital()
-	return path || t[after].Glued && (s.isMark(after, "({[=") || s.isMark(after, ":") && t[after].Len > 1)
+func (s *scanner) isListedName(i int) bool {
+	return s.isProper(i) && s.passage.Traits[i].Only(names.SurnameList, names.GivenLists) != 0
 }

@@ -15,7 +15,8 @@ func (s *scanner) isPhone(r run) bool {
 	}
 	if s.hasPlus(first) {
 		return n >= 9 && r.chars[0] != '0' && !s.isFraction(r) &&
-			(len(r.groups) > 1 && r.groups[0].size <= 4 || n >= 10 && n <= 13 && r.chars[0] != '1' || n == 11 && r.chars[1] >= '2' || s.cued(first, cuePhone, 4))
+			(len(r.groups) > 1 && r.groups[0].size <= 4 || n >= 10 && n <= 13 && r.chars[0] != '1' ||
+				n == 11 && r.chars[1] >= '2' || s.cued(first, cuePhone, 4))
 	}
 	if isDate(r) || s.isFraction(r) || isMonotonous(r.chars) {
 		return false
@@ -27,7 +28,8 @@ func (s *scanner) isPhone(r run) bool {
 		return false
 	}
 	if s.notes[first].setting == prose && (s.cued(first, cuePhone, 5) || s.cuedAfter(last, cuePhone, 2)) {
-		if n >= 7 && n <= 12 && (r.chars[0] == '0' || len(r.groups) > 1 && !isAmountOrYears(r) || n >= 8 && len(r.groups) == 1) {
+		if n >= 7 && n <= 12 && (r.chars[0] == '0' || len(r.groups) > 1 && !isAmountOrYears(r) ||
+			n >= 8 && len(r.groups) == 1) {
 			return true
 		}
 	}
@@ -57,7 +59,8 @@ func (s *scanner) hasPhoneLabel(r run) bool {
 		initial := s.tokens[label-1].Shape == lex.Title && len(r.groups) > 1 && s.isWord(label-1, "t", "m", "f", "p")
 		return initial || s.isWord(label-1, "office", "desk", "home", "work", "direct", "büro", "privat", "kantoor", "privé")
 	}
-	return s.isWord(label-1, "number", "nummer") && s.isWord(label-2, "my", "her", "his", "new", "meine", "neue", "mijn", "nieuwe")
+	return s.isWord(label-1, "number", "nummer") &&
+		s.isWord(label-2, "my", "her", "his", "new", "meine", "neue", "mijn", "nieuwe")
 }
 
 func (s *scanner) hasPlus(first int) bool {
@@ -66,7 +69,8 @@ func (s *scanner) hasPlus(first int) bool {
 		plus--
 	}
 	before := &s.tokens[plus-1]
-	operand := before.Shape == lex.Digits || s.isMark(plus-1, ")]") || s.notes[plus].setting == code || before.IsAlnum() && s.tokens[plus].Glued
+	operand := before.Shape == lex.Digits || s.isMark(plus-1, ")]") || s.notes[plus].setting == code ||
+		before.IsAlnum() && s.tokens[plus].Glued
 	return s.tokens[plus].Is('+') && (s.tokens[first].Glued && !operand || s.is(plus-1, cuePhone) || s.isMark(plus-1, ":."))
 }
 
@@ -78,7 +82,8 @@ func (s *scanner) endsInOtherNumber(r run) bool {
 		return s.joined(g.token+1, ":")
 	}
 	before := g.end - g.size
-	return before >= 10 && (g.separator == '/' || g.separator == '(' || g.separator == ' ' && (g.size == 1 || g.size > 2 && g.end > 14))
+	return before >= 10 && (g.separator == '/' || g.separator == '(' ||
+		g.separator == ' ' && (g.size == 1 || g.size > 2 && g.end > 14))
 }
 
 func (s *scanner) isNorthAmerican(r run) bool {
@@ -102,7 +107,8 @@ func (s *scanner) isTrunkNumber(r run) bool {
 	if n < 9 || n > 13 {
 		return false
 	}
-	mobile := n == 10 && r.chars[1] == '6' || n >= 11 && n <= 12 && r.chars[1] == '1' && r.chars[2] >= '5' && r.chars[2] <= '7'
+	mobile := n == 10 && r.chars[1] == '6' || n >= 11 && n <= 12 && r.chars[1] == '1' && r.chars[2] >= '5' &&
+		r.chars[2] <= '7'
 	switch {
 	case len(r.groups) == 1:
 		return mobile || n >= 10 && n <= 12 && (s.inProse(first, last) || s.isField(first, last))
@@ -119,7 +125,8 @@ func (s *scanner) isTrunkNumber(r run) bool {
 // little else is written in such groups.
 func (s *scanner) isGroupedLikePhone(r run) bool {
 	first, last := r.first(), r.last()
-	if len(r.chars) < 8 || len(r.chars) > 11 || len(r.groups) < 2 || s.notes[first].setting != prose || !s.inProse(first, last) {
+	if len(r.chars) < 8 || len(r.chars) > 11 || len(r.groups) < 2 || s.notes[first].setting != prose ||
+		!s.inProse(first, last) {
 		return false
 	}
 	if r.groups[1].separator == ')' {

@@ -60,7 +60,8 @@ func (s *scanner) findRepeats() {
 		if !ok {
 			continue
 		}
-		if last, t := s.longestKnown(i); t != "" && (t == Person && !s.isIdentifier(i) || t != Person && !s.embedded(i, last)) {
+		if last, t := s.longestKnown(i); t != "" &&
+			(t == Person && !s.isIdentifier(i) || t != Person && !s.embedded(i, last)) {
 			s.found = append(s.found, s.span(i, last, t))
 			i = last
 		} else if m.nameWord && s.isNameAgain(i) {
@@ -90,7 +91,7 @@ func (s *scanner) longestKnown(i int) (last int, t Type) {
 // "Koch sagte" is he and "der Koch" is not.
 func (s *scanner) isNameAgain(i int) bool {
 	t := &s.tokens[i]
-	if s.notes[i].taken || s.notes[i].setting == code || t.Shape == lex.Mixed || s.isIdentifier(i) || s.joined(i+1, ".@") && !s.tokens[i+2].IsCapital() {
+	if s.notes[i].taken || s.notes[i].setting == code || t.Shape == lex.Mixed || s.isIdentifier(i) {
 		return false
 	}
 	if !s.passage.Traits[i].IsOrdinary() {

@@ -37,7 +37,8 @@ func (s *scanner) readRun(i int, from, to lex.Shape, marks string) run {
 		r.chars = lex.Letters(r.chars, s.text, t)
 		r.groups = append(r.groups, group{i, int(t.Len), len(r.chars), separator})
 		separator = ' '
-		for i++; i-r.last() <= 2 && s.tokens[i].Len == 1 && !s.tokens[i].IsAlnum() && strings.ContainsRune(marks, s.tokens[i].First); i++ {
+		for i++; i-r.last() <= 2 && s.tokens[i].Len == 1 && !s.tokens[i].IsAlnum() &&
+			strings.ContainsRune(marks, s.tokens[i].First); i++ {
 			if separator == ' ' {
 				separator = s.tokens[i].First
 			}

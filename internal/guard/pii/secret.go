@@ -70,7 +70,8 @@ func isRandom(value []byte, length int) bool {
 			previous = class
 		}
 	}
-	return len(value) >= length && (digits >= 6 && changes > 0 || digits > 0 && 7*changes >= len(value) || 4*changes >= len(value))
+	return len(value) >= length && (digits >= 6 && changes > 0 || digits > 0 && 7*changes >= len(value) ||
+		4*changes >= len(value))
 }
 
 // privateKey finds a private key in PEM or PGP armour, also one whose end was cut off.
@@ -87,7 +88,8 @@ func (s *scanner) privateKey(i int) Span {
 	from := min(start+64, len(s.text)) - len(rest)
 	body, after, _ := bytes.Cut(s.text[from:], []byte(dashes))
 	end := from + len(body)
-	if footer := "END" + string(label[len("BEGIN"):]) + dashes; bytes.HasPrefix(after, []byte(footer)) && len(body) < 1<<14 {
+	if footer := "END" + string(label[len("BEGIN"):]) + dashes; bytes.HasPrefix(after, []byte(footer)) &&
+		len(body) < 1<<14 {
 		end += len(dashes) + len(footer)
 	} else {
 		end = from + len(bytes.TrimSpace(body[:keyLength(body, "+/=\\\r\n")]))
@@ -98,12 +100,19 @@ func (s *scanner) privateKey(i int) Span {
 	return secretSpan(s.tokens[i].Start, end)
 }
 
-// urlPassword finds the password in scheme://user:password@host.
+var webhooks = bytes.Fields([]byte("hooks.slack.com/services/ discord.com/api/webhooks/"))
+
+// urlPassword finds the password in scheme://user:password@host, and the path of a webhook, which serves as one.
 func (s *scanner) urlPassword(i int) Span {
 	if s.tokens[i].Len != 2 || !s.tokens[i-1].Is(':') {
 		return Span{}
 	}
 	start := s.tokens[i].End
+	for _, hook := range webhooks {
+		if path, ok := bytes.CutPrefix(s.text[start:], hook); ok && isRandom(path[:keyLength(path, "/-_")], 24) {
+			return secretSpan(start+len(hook), start+len(hook)+keyLength(path, "/-_"))
+		}
+	}
 	authority := s.text[start:min(start+maxSecret, len(s.text))]
 	if end := bytes.IndexAny(authority, "/\\ \t\r\n\"'`<>"); end >= 0 {
 		authority = authority[:end]
@@ -129,7 +138,8 @@ func (s *scanner) statedPassword(i int) Span {
 		return Span{}
 	}
 	v := s.secretValue(s.skip(at, ":"))
-	if bearer && !isRandom(v.text, 16) || len(v.text) < 6 || !v.quoted && !hasDigitAndMore(v.text) || isPlaceholder(v.text) {
+	if bearer && !isRandom(v.text, 16) || len(v.text) < 6 || !v.quoted && !hasDigitAndMore(v.text) ||
+		isPlaceholder(v.text) {
 		return Span{}
 	}
 	return v.span()
@@ -140,16 +150,18 @@ var (
 	secretKeys   = suffixList("secret token apikey secretkey accesskey accountkey privatekey credential credentials authorization")
 )
 
-// assignedSecret finds the value in password = "…", API_KEY=… and "token": "…".
+// assignedSecret finds the value in password = "…", API_KEY=…, "token": "…" and <secret>…</secret>.
 func (s *scanner) assignedSecret(i int) Span {
 	key, at := i-1, i+1
 	for i-key < 3 && s.isMark(key, `"']*`) {
 		key--
 	}
-	if !s.tokens[key].IsWord() || s.tokens[key].Len < 2 || s.tokens[i].Len > 1 {
+	if !s.tokens[key].IsWord() || s.tokens[key].Len < 2 || s.tokens[i].Len > 1 ||
+		s.tokens[i].Is('>') && !s.isMark(key-1, "<") {
 		return Span{}
 	}
-	password := s.endsWith(key, passwordKeys) && !s.isWord(key, "pwd", "oldpwd") || s.isWord(key, "pass", "pw", "pwd") && s.joined(key-1, "_")
+	password := s.endsWith(key, passwordKeys) && !s.isWord(key, "pwd", "oldpwd") ||
+		s.isWord(key, "pass", "pw", "pwd") && s.joined(key-1, "_")
 	if !password && !s.endsWith(key, secretKeys) && !s.isKeyName(key) {
 		return Span{}
 	}
@@ -164,7 +176,8 @@ func (s *scanner) assignedSecret(i int) Span {
 		return Span{}
 	}
 	setting := s.tokens[i].Glued && !s.isMark(key-1, ".") && s.tokens[s.tokenAt(v.start+len(v.text))].IsBreak()
-	if password && len(v.text) >= 4 && (v.quoted && !isMessage(v.text) || hasDigitAndMore(v.text) || setting && s.isPlainWord(at)) ||
+	if password && len(v.text) >= 4 && (v.quoted && !isMessage(v.text) || hasDigitAndMore(v.text) ||
+		setting && s.isPlainWord(at)) ||
 		isRandom(v.text, 12) && !bytes.ContainsAny(v.text, " :") {
 		return v.span()
 	}
@@ -183,5 +196,6 @@ func (s *scanner) isKeyName(i int) bool {
 
 // isPlainWord reports whether token i is a word that is neither camel case nor a type's name.
 func (s *scanner) isPlainWord(i int) bool {
-	return s.tokens[i].Shape <= lex.Title && s.tokens[i].Len >= 6 && !s.isWord(i, "string", "boolean", "required", "optional")
+	return s.tokens[i].Shape <= lex.Title && s.tokens[i].Len >= 6 &&
+		!s.isWord(i, "string", "boolean", "required", "optional")
 }

@@ -35,7 +35,7 @@ func (s *scanner) readSource(from, to int) {
 	for s.isMark(first, "\t") {
 		first++
 	}
-	indented := first > from || s.tokens[from].Start-s.tokens[from-1].End > len("\r\n") && s.tokens[from-1].Shape == lex.Newline
+	indented := first > from || s.tokens[from].Start-s.tokens[from-1].End > 1 && s.tokens[from-1].Shape == lex.Newline
 	slashes := s.isMark(first, "/") && (s.tokens[first].Len > 1 || s.isMark(first+1, "*"))
 	statement, sentence := s.lineShape(first, to)
 	switch {
@@ -63,7 +63,8 @@ func (s *scanner) readSource(from, to int) {
 // in both cases outside quotes.
 func (s *scanner) lineShape(from, to int) (statement, sentence bool) {
 	t := s.tokens
-	statement = s.is(from, keyword) && t[from].Shape == lex.Lower && (to-from <= 3 || t[from+1].Shape != lex.Lower && t[from+2].Shape == lex.Mark) ||
+	statement = s.is(from, keyword) && t[from].Shape == lex.Lower &&
+		(to-from <= 3 || t[from+1].Shape != lex.Lower && t[from+2].Shape == lex.Mark) ||
 		to > from+1 && t[to-1].Is('{') && !t[from].Is('"')
 	words, quoted := 0, false
 	for i := from; i < to; i++ {

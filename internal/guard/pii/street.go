@@ -6,18 +6,28 @@ var (
 	// Words with these endings are streets whenever a number follows.
 	streetEndings = suffixList(`straße strasse str gasse allee chaussee straat laan gracht plein singel kade steeg dreef plantsoen
 		gatan vägen gade vej veien vegen katu kuja braut vegur stræti stræde straeti`)
-	// These also end ordinary words such as Arbeitsplatz.
-	likelyEndings = suffixList(`weg damm ufer dijk steig stieg pfad graben`)
-	maybeEndings  = suffixList(`platz ring markt hof park berg pad baan wal wall lei haven veld boulevard tie gata`)
-	shortEndings  = suffixList(`str`)
-	dutchEndings  = suffixList(`straat laan gracht plein singel kade steeg dreef plantsoen dijk`)
-	adjectiveEnds = suffixList(`er alte neue lange kurze große grosse kleine obere untere hohe breite oude nieuwe korte grote`)
+	// Words with these are streets if they have a capital.
+	likelyEndings = suffixList(`weg damm dijk`)
+	// Words with these need a cue or a postcode, because of Arbeitsplatz, Käufer and Bahnsteig.
+	maybeEndings = suffixList(`platz ring markt hof park berg ufer steig stieg pfad graben wall
+		pad baan wal lei haven veld boulevard tie gata`)
+	// These only look like streets, or are roads whose number is their own.
+	falseEndings = suffixList(`blokkade dekade kaskade barrikade brigade substr rechtsweg arbeitsweg heimweg
+		bundesstraße kreisstraße staatsstraße`)
+
+	dutchEndings     = suffixList(`straat laan gracht plein singel kade steeg dreef plantsoen dijk`)
+	shortEndings     = suffixList(`str`)
+	flatEndings      = suffixList(`hs bis`)
+	ordinalEndings   = suffixList(`st nd rd th`)
+	inflectedEndings = suffixList(`en`)
+	adjectiveEndings = suffixList(`er alte neue lange kurze große grosse kleine obere untere hohe breite
+		oude nieuwe korte grote`)
 )
 
 // address finds a postal address around the number at token i, which may be that of the house, of a flat, of a post
 // box, or the postcode.
 func (s *scanner) address(i int) Span {
-	if s.notes[i].taken {
+	if s.notes[i].taken || s.notes[i].setting == code {
 		return Span{}
 	}
 	if last := s.houseNumber(i); last > 0 {
@@ -38,7 +48,8 @@ func (s *scanner) address(i int) Span {
 // houseNumber returns the last token of 12, 12a, 12 A, 12-14, 12/3 or 12-III, or 0.
 func (s *scanner) houseNumber(i int) int {
 	t := s.tokens
-	if !isDigit(t[i].First) || t[i].Len > 5 || s.joined(i-1, ".,-/:_") && !t[i-2].IsWord() || s.joined(i+1, ".:_") {
+	if !isDigit(t[i].First) || t[i].Len > 5 || s.joined(i-1, ".,-/:_") && !t[i-2].IsWord() && !s.notes[i-1].border ||
+		s.joined(i+1, ".:_") {
 		return 0
 	}
 	if t[i].Shape == lex.Alnum && !isDigit(s.fold(i)[t[i].Len-2]) && !s.endsWith(i, flatEndings) {
@@ -49,13 +60,12 @@ func (s *scanner) houseNumber(i int) int {
 		last += 2
 	}
 	next := &t[last+1]
-	if next.IsWord() && (next.Len == 1 || s.isWord(last+1, "hs", "bis", "ii", "iii")) && !t[last+2].IsWord() && !s.joined(last+2, ".'-") && !s.is(last+1, compass) {
+	if next.IsWord() && (next.Len == 1 || s.isWord(last+1, "hs", "bis", "ii", "iii")) && !t[last+2].IsWord() &&
+		!s.joined(last+2, ".'-") && !s.is(last+1, compass) {
 		last++
 	}
 	return last
 }
-
-var flatEndings = suffixList("hs bis")
 
 // streetBeforeNumber reads the continental order: Berliner Straße 5, Van Baerlestraat 5, Am Markt 5, Via Roma 5.
 func (s *scanner) streetBeforeNumber(i, last int) (int, int) {
@@ -95,7 +105,8 @@ func (s *scanner) wordBeforeNumber(i int) (word int, comma bool) {
 	switch {
 	case s.isMark(word, ","):
 		return word - 1, true
-	case s.isMark(word, ".") && (s.tokens[word-1].Len <= 3 && s.is(word-1, streetAfter) || s.endsWith(word-1, shortEndings)):
+	case s.isMark(word, ".") && (s.tokens[word-1].Len <= 3 && s.is(word-1, streetAfter) ||
+		s.endsWith(word-1, shortEndings)):
 		return word - 1, false
 	}
 	return word, false
@@ -105,7 +116,7 @@ func (s *scanner) wordBeforeNumber(i int) (word int, comma bool) {
 func (s *scanner) isStreetName(first, last int) bool {
 	capital := s.tokens[first].IsCapital() || s.tokens[last].IsCapital()
 	switch {
-	case s.isWord(last, "bundesstraße", "kreisstraße", "staatsstraße"): // the number is the road's
+	case s.endsWith(last, falseEndings):
 		return false
 	case !s.is(last, streetAfter):
 		return s.endsWith(last, streetEndings) || capital && s.endsWith(last, likelyEndings) ||
@@ -113,7 +124,7 @@ func (s *scanner) isStreetName(first, last int) bool {
 	case first == last, s.is(first, streetLead), s.tokens[last].Shape == lex.Title && s.tokens[last].Len == 1:
 		return false
 	case s.endsWith(last, maybeEndings): // Pariser Platz 1 and Willy-Brandt-Platz 1, but not "auf Anhieb Platz 1"
-		return capital && (s.endsWith(last-1, adjectiveEnds) || last-first > 2)
+		return capital && (s.endsWith(last-1, adjectiveEndings) || last-first > 2)
 	}
 	return capital || s.endsWith(last, streetEndings)
 }
@@ -139,7 +150,7 @@ func (s *scanner) streetStart(word int) int {
 			before-- // St. Jansstraat
 		}
 		bare := n == 0 && first == word && s.is(word, streetAfter)
-		if !s.isNamePart(before) || s.notes[before].taken || !dutch && !bare && !s.endsWith(before, adjectiveEnds) {
+		if !s.isNamePart(before) || s.notes[before].taken || !dutch && !bare && !s.endsWith(before, adjectiveEndings) {
 			break
 		}
 		first = s.compoundStart(before)
@@ -147,7 +158,13 @@ func (s *scanner) streetStart(word int) int {
 	if before := s.overParticles(first, -1); before < first-1 && s.is(before, streetAfter) && s.tokens[before].IsCapital() {
 		return before // Laan van Meerdervoort, Platz der Republik
 	}
+	if dutch && s.tokens[first-1].Shape == lex.Alnum && s.isWord(first-1, "1e", "2e", "3e") {
+		return first - 1
+	}
 	lead := first - 1
+	if s.isNamePart(lead) && s.endsWith(lead, inflectedEndings) {
+		lead-- // Am Alten Bahnhof
+	}
 	if s.is(lead, article) && !s.is(lead, streetLead) {
 		lead--
 	}
@@ -189,75 +206,11 @@ func (s *scanner) foreignStreet(word int) int {
 	if s.tokens[word].Shape != lex.Title {
 		return 0
 	}
-	for i := word - 1; i >= word-6 && (s.tokens[i].IsCapital() || s.is(i, particle|streetBefore) || s.isMark(i, ".-'")); i-- {
-		if s.is(i, streetBefore) && (s.tokens[i].IsCapital() && !s.isWord(i, "place", "route") || s.isWord(i, "ul", "ulica", "pl", "plac", "aleja", "rue")) {
+	for i := word - 1; i >= word-6 && (s.tokens[i].IsCapital() || s.is(i, particle|streetBefore) ||
+		s.isMark(i, ".-'")); i-- {
+		if s.is(i, streetBefore) && (s.tokens[i].IsCapital() && !s.isWord(i, "place", "route") ||
+			s.isWord(i, "ul", "ulica", "pl", "plac", "aleja", "rue")) {
 			return i
-		}
-	}
-	return 0
-}
-
-// streetAfterNumber reads the English and French order: 221B Baker Street, 350 5th Ave, 12 rue de la Paix.
-func (s *scanner) streetAfterNumber(i, last int) (int, int) {
-	t := s.tokens
-	if s.is(i-1, month|cueReference) || s.isMark(i-1, "$€£") {
-		return 0, 0
-	}
-	word := last + 1
-	if s.is(s.skip(word, ","), streetBefore) && !s.isWord(s.skip(word, ","), "via", "place", "route") {
-		if end := s.placeName(s.skipParticles(s.skip(word, ",") + 1)); end > 0 {
-			end, _ = s.tail(end)
-			return i, end
-		}
-	}
-	street, name := 0, 0
-	for n := 0; n < 5 && s.isStreetWord(word); n++ {
-		name = s.compoundEnd(word)
-		if n > 0 && s.is(word, streetEnglish) || s.isWord(word, "broadway") {
-			street = word
-		}
-		if word = name + 1; t[name].Len <= 2 && street == 0 {
-			word = s.skip(word, ".")
-		}
-	}
-	if street == 0 {
-		street = s.lowerCaseStreet(last)
-	}
-	if street > 0 {
-		if after := s.skip(street+1, "."); s.is(after, compass) && t[after].IsCapital() && (t[after].Len <= 2 || !t[after+1].IsWord()) {
-			street = after
-		}
-		end, _ := s.tail(street)
-		return i, end
-	}
-	if name > 0 && t[last+1].Shape == lex.Title && !s.isYear(i) {
-		if end, located := s.tail(name); located {
-			return i, end
-		}
-	}
-	return 0, 0
-}
-
-func (s *scanner) skipParticles(i int) int {
-	for n := 0; n < 3 && s.tokens[i].Shape == lex.Lower && s.tokens[i].Len <= 3; n++ {
-		i = s.skip(i+1, "'")
-	}
-	return i
-}
-
-func (s *scanner) isStreetWord(i int) bool {
-	t := &s.tokens[i]
-	ordinal := t.Shape == lex.Alnum && isDigit(t.First) && s.endsWith(i, ordinalEndings)
-	return ordinal || t.IsCapital() && !s.is(i, month|weekday|unit|cues|streetLead|filler)
-}
-
-var ordinalEndings = suffixList("st nd rd th")
-
-// lowerCaseStreet returns the last token of "baker street" after the house number, or 0.
-func (s *scanner) lowerCaseStreet(number int) int {
-	for i := number + 1; i <= number+2 && s.tokens[i].IsWord() && !s.is(i, filler|article|streetLead); i++ {
-		if s.is(i+1, streetEnglish) && s.isWord(i+1, "street", "avenue", "ave", "road", "rd", "blvd", "boulevard") {
-			return i + 1
 		}
 	}
 	return 0
@@ -284,8 +237,10 @@ func (s *scanner) boxOrFlat(i, last int) (int, int) {
 	switch {
 	case s.isWord(first, "box") && s.isWord(first-1, "po"):
 		first--
-	case s.isWord(first, "box") && s.isWord(s.beforeStop(first-1), "o"):
-		first = s.beforeStop(s.beforeStop(first-1) - 1)
+	case s.isWord(first, "box") && s.isWord(s.beforeStop(first-1), "o") && s.isWord(s.beforeStop(first-1)-2, "p"):
+		first = s.beforeStop(first-1) - 2
+	case s.isWord(first, "hausnummer", "huisnummer"), s.isWord(first, "number") && s.isWord(first-1, "house", "building"):
+		first = i
 	case s.isWord(first, "postfach", "postbus"):
 		for last-i < 2 && s.tokens[last+1].Shape == lex.Digits && s.tokens[last+1].Len == 2 {
 			last++

@@ -68,7 +68,8 @@ func isPlaceholder(value []byte) bool {
 	if len(value) == 0 || bytes.IndexByte([]byte("{<[%("), value[0]) >= 0 || bytes.Contains(value, []byte("${")) {
 		return true
 	}
-	if value[0] == '$' && bytes.IndexFunc(value, unicode.IsLower) < 0 || value[0] == '$' && !bytes.ContainsFunc(value, isDigit) {
+	if value[0] == '$' && bytes.IndexFunc(value, unicode.IsLower) < 0 ||
+		value[0] == '$' && !bytes.ContainsFunc(value, isDigit) {
 		return true
 	}
 	var buffer [maxSecret + 8]byte
@@ -79,7 +80,8 @@ func isPlaceholder(value []byte) bool {
 		}
 	}
 	has := func(word []byte) bool { return bytes.Contains(lower, word) }
-	selfDescribing := !bytes.ContainsFunc(value, isDigit) && (has([]byte("passw")) || slices.Contains(keyNames, string(lower)))
+	selfDescribing := !bytes.ContainsFunc(value, isDigit) &&
+		(has([]byte("passw")) || slices.Contains(keyNames, string(lower)))
 	return selfDescribing || len(value) < 32 && slices.ContainsFunc(placeholderWords, has)
 }
 
@@ -89,7 +91,8 @@ func isExpression(value []byte) bool {
 		return true
 	}
 	dot := bytes.IndexByte(value, '.')
-	return dot > 0 && dot+1 < len(value) && isLetter(rune(value[dot+1])) && len(value) < 48 && !bytes.ContainsFunc(value[:dot], isDigit)
+	return dot > 0 && dot+1 < len(value) && isLetter(rune(value[dot+1])) && len(value) < 48 &&
+		!bytes.ContainsFunc(value[:dot], isDigit)
 }
 
 // isMessage recognises a label or a message.

@@ -100,7 +100,8 @@ var roleWords = map[role]string{
 		dänemark schweden norwegen denemarken zweden noorwegen spanje italië oostenrijk zwitserland iceland greenland estonia
 		latvia lithuania czech czechia slovakia slovenia croatia hungary romania bulgaria greece cyprus turkey türkei turkije
 		ukraine russia morocco marokko tunisia egypt israel india china japan brazil mexico argentina uruguay chile`,
-	title:    `herr herrn frau hr frl dr prof dipl ing med rer nat jur heer meneer mijnheer mevrouw mevr mw dhr drs ir mr mrs ms mx`,
+	title: `herr herrn frau hr frl dr prof dipl ing med rer nat jur heer meneer mijnheer mevrouw mevr mw dhr drs ir mr mrs ms mx fam
+		tante onkel oom opa oma`,
 	particle: `van von vom de der den ten ter te t het in op aan uit zu zur du da di del della dos do la le el al bin ben ibn vd`,
 	article: `der die das dem den des ein eine einem einen einer eines zum zur im am beim vom kein keine
 		de het een the a an this that`,

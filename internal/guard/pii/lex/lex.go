@@ -2,9 +2,7 @@
 package lex
 
 import (
-	"strconv"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Shape tells what a token is made of.
@@ -57,10 +55,10 @@ func Split(dst []Token, text []byte, from int) []Token {
 	glued := false
 	for at := from; at < len(text); {
 		r, size := rune(text[at]), 1
-		if r >= utf8.RuneSelf || r == '\\' {
+		if !isPlain(r) {
 			r, size = Rune(text, at)
 		}
-		if r == ' ' || r == '\r' {
+		if r == ' ' {
 			at, glued = at+size, false
 			continue
 		}
@@ -107,7 +105,7 @@ func (t *Token) readWord(text []byte) {
 	at, key, n := t.Start, seed, int32(0)
 	for at < len(text) {
 		r, size := rune(text[at]), 1
-		if r >= utf8.RuneSelf || r == '\\' {
+		if !isPlain(r) {
 			r, size = Rune(text, at)
 		}
 		c := classOf(r)
@@ -157,56 +155,6 @@ func hasNamePrefix(word []byte, capitals uint8) bool {
 		return capitals == 0b101
 	}
 	return capitals == 0b1001 && (string(word[:3]) == "Mac" || string(word[:3]) == "Van")
-}
-
-// Rune returns the character at text[at] and its size, which is 0 at the end. It reads JSON's escapes, which abound
-// in logs and tool results, and gives every kind of space, dash and apostrophe as the ASCII one.
-func Rune(text []byte, at int) (rune, int) {
-	if at >= len(text) {
-		return 0, 0
-	}
-	r, size := rune(text[at]), 1
-	switch {
-	case r == '\\':
-		r, size = unescape(text[at:])
-	case r >= utf8.RuneSelf:
-		r, size = utf8.DecodeRune(text[at:])
-	}
-	switch {
-	case r < utf8.RuneSelf:
-	case r == '\u00a0', r >= '\u2000' && r <= '\u200a', r == '\u202f', r == '\u3000':
-		r = ' '
-	case r >= '\u2010' && r <= '\u2013', r == '\u2212':
-		r = '-'
-	case r == '’', r == '´':
-		r = '\''
-	case r == '\u2028', r == '\u2029':
-		r = '\n'
-	}
-	return r, size
-}
-
-func unescape(text []byte) (rune, int) {
-	if len(text) < 2 {
-		return '\\', 1
-	}
-	switch text[1] {
-	case 'n':
-		return '\n', 2
-	case 'r':
-		return '\r', 2
-	case 't':
-		return '\t', 2
-	case '"', '\\', '/':
-		return rune(text[1]), 2
-	case 'u':
-		if len(text) >= 6 && classOf(rune(text[2])) >= lower {
-			if code, err := strconv.ParseUint(string(text[2:6]), 16, 16); err == nil {
-				return rune(code), 6
-			}
-		}
-	}
-	return '\\', 1
 }
 
 type class uint8

@@ -28,7 +28,7 @@ func TestTokensHaveShapes(t *testing.T) {
 
 func TestEverySpellingOfAWordHasOneKey(t *testing.T) {
 	want := lex.KeyOf("müller")
-	for _, spelling := range []string{"Müller", "MÜLLER", "Mu\u0308ller", `M\u00fcller`, "Mül\u00adler", "Mül\u200bler"} {
+	for _, spelling := range []string{"Müller", "MÜLLER", "Mu\u0308ller", `M\u00fcller`, "M&uuml;ller", "\x1b[1;31mMüller\x1b[0m", "Mül\u00adler", "Mül\u200bler"} {
 		if tokens := split(spelling); len(tokens) != 1 || tokens[0].Key != want || tokens[0].Len != 6 {
 			t.Errorf("%q gives %+v", spelling, tokens)
 		}

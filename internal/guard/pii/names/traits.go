@@ -69,7 +69,8 @@ func (w Traits) Only(traits ...Trait) Traits {
 // Sommer, Bakker and Brown are.
 func (w Traits) IsOrdinary() bool {
 	// German capitalises its nouns, so only their meaning tells them from names. The more frequent, the surer we must be.
-	germanNoun := w.Get(German+PersonScore) < [...]int{0, 6, 9, 13}[w.Get(German+Frequency)] && w.Get(German+PersonScore) > 0
+	germanNoun := w.Get(German+PersonScore) < [...]int{0, 6, 9, 13}[w.Get(German+Frequency)] &&
+		w.Get(German+PersonScore) > 0
 	return w.Get(DutchWord) == 1 || germanNoun || w.oftenLower(German) || w.oftenLower(English)
 }
 

@@ -11,7 +11,7 @@ import (
 
 type networkCommand struct {
 	Lexicon  []byte   `required:"" type:"filecontent" help:"The lexicon that the network will be used with."`
-	Epochs   int      `default:"5" help:"Passes over the text."`
+	Epochs   int      `default:"10" help:"Passes over the text."`
 	Rate     float32  `default:"0.02" help:"The learning rate at the start."`
 	Dropout  float32  `default:"0.15" help:"The share of features hidden at each step."`
 	Spelling float32  `default:"0.4" help:"The same for words and their parts, which are easily learnt by heart."`
@@ -107,7 +107,7 @@ func newNetwork(random *rand.Rand) *network {
 		n.output[j] = float32(j%2) - 0.5
 		for f := range n.rows {
 			if !names.IsSpelling(uint16(f)) {
-				n.rows[f][j] = 0.03 * float32(random.NormFloat64())
+				n.rows[f][j] = 0.01 * float32(random.NormFloat64())
 			}
 		}
 	}
