@@ -34,6 +34,8 @@ type Request struct {
 	Header    http.Header
 	Query     string
 	Method    string // Gemini: what follows the colon; there the gateway sets Model and Stream too. Or Compact
+	// LostReasoning says that the gateway has taken signed reasoning out of the history.
+	LostReasoning bool
 
 	Model     string
 	Stream    bool

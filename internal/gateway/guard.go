@@ -62,7 +62,8 @@ func (c *call) guardRequest() (answered bool, err error) {
 		return false, nil
 	}
 	refused := c.blocked(err)
-	if refused.Code != codeBlocked || c.gateway.Config.BlockWithError || c.request.Operation != dialect.Generate {
+	wantsWords := c.request.Operation == dialect.Generate && c.request.Method != dialect.Compact
+	if refused.Code != codeBlocked || c.gateway.Config.BlockWithError || !wantsWords {
 		return false, refused
 	}
 	return true, c.decline(refused)
@@ -186,11 +187,6 @@ func (c *call) guardStreamEnd(failure error) error {
 		return blocked
 	}
 	return failure
-}
-
-// isStale reports whether a note holds reasoning that masking has invalidated. g may be nil.
-func (g *guards) isStale(key string) bool {
-	return g != nil && slices.ContainsFunc(g.StaleCalls, func(id string) bool { return dialect.ThoughtsKey(id) == key })
 }
 
 // guardNotes is the caller's notes as a guard.Store.

@@ -52,7 +52,8 @@ func (a *attempt) recall(keys []string) (map[string][]byte, error) {
 	bound := a.path.endpoint.caller.Name() == dialect.Chat && a.target.Key.Account.Vendor.Responses
 	data := make(map[string][]byte, len(notes))
 	for key, n := range notes {
-		if (!bound || n.CredentialID == a.target.Key.ID) && !a.guards.isStale(key) {
+		stale := a.guards != nil && a.guards.DropsNote(key)
+		if !stale && (!bound || n.CredentialID == a.target.Key.ID) {
 			data[key] = n.Data
 		}
 	}

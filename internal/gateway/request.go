@@ -88,6 +88,7 @@ func (c *call) inspect() error {
 	*r = dialect.Request{
 		Operation: endpoint.operation, Body: body, Header: c.r.Header, Query: c.r.URL.RawQuery,
 		Method: c.path.method, Model: c.path.object, Stream: endpoint.stream,
+		LostReasoning: c.guards != nil && c.guards.DroppedReasoning(),
 	}
 	if err := endpoint.caller.Inspect(r); err != nil {
 		return err

@@ -128,6 +128,9 @@ func (p *pass) find(v *texts.View, placeholders []span) (marks []mark, err error
 				return nil, err
 			}
 		}
+		if len(spans) > maxFindings && r.edits() {
+			return nil, r.overwhelmed(Response)
+		}
 		if !r.judges {
 			spans = slices.DeleteFunc(slices.Clone(spans), func(found span) bool { return within(found, placeholders) })
 		}

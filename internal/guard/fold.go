@@ -25,6 +25,8 @@ func (f folding) fold(text []byte, sources *[]int32) []byte {
 				c += 'a' - 'A'
 			}
 			folded = append(folded, c)
+		} else if c == ' ' && len(folded) > 0 && folded[len(folded)-1] != ' ' {
+			folded, size = append(folded, c), 1
 		} else {
 			var r rune
 			r, size = utf8.DecodeRune(text[at:])

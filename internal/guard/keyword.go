@@ -63,19 +63,22 @@ func keywordRule(g *Guardrail, key string, words []string, kind pii.Type, mistak
 	return &rule{find: k.find, settled: k.settled}
 }
 
+// find searches in windows, as the automaton lists all matches at once.
 func (k *keywords) find(text []byte) (spans []span) {
-	matches := k.automaton().FindAllOverlapping(k.fold(text, nil))
-	if len(matches) == 0 {
-		return nil
-	}
-	sources := make([]int32, 0, len(text)+1)
-	k.fold(text, &sources)
-	for _, m := range matches {
-		last := int(sources[m.End-1])
-		_, size := utf8.DecodeRune(text[last:])
-		found := span{Start: int(sources[m.Start]), End: last + size, Type: k.kind}
-		if !k.wholeWords || mask.IsBoundary(text, found.Start) && mask.IsBoundary(text, found.End) {
-			spans = append(spans, found)
+	const window = 16 << 10
+	var sources []int32
+	folded := k.fold(text, nil)
+	for from := 0; from < len(folded) && len(spans) <= maxFindings; from += window {
+		for _, m := range k.automaton().FindAllOverlapping(folded[from:min(from+window+k.longest, len(folded))]) {
+			if sources == nil {
+				k.fold(text, &sources)
+			}
+			last := int(sources[from+m.End-1])
+			_, size := utf8.DecodeRune(text[last:])
+			found := span{Start: int(sources[from+m.Start]), End: last + size, Type: k.kind}
+			if m.Start < window && (!k.wholeWords || mask.IsBoundary(text, found.Start) && mask.IsBoundary(text, found.End)) {
+				spans = append(spans, found)
+			}
 		}
 	}
 	return spans

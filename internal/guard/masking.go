@@ -12,6 +12,12 @@ import (
 
 // replace scrubs and masks what the rules have marked, and every other place where a masked value stands.
 func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Request, passages []passage) {
+	found := 0
+	for i := range passages {
+		found += len(passages[i].marks)
+	}
+	s.known.Expect(found)
+	s.masks.Expect(found)
 	for i := range passages {
 		s.learnValues(&passages[i])
 	}
@@ -40,6 +46,9 @@ func (s *Session) learnValues(p *passage) {
 }
 
 func (s *Session) markRepeats(p *passage) {
+	if p.Kind == texts.Signed {
+		return
+	}
 	own := len(p.marks)
 	p.marks = s.repeats(p.marks, p.Plain)
 	// Two values that a model wrote side by side stay two.
@@ -49,7 +58,6 @@ func (s *Session) markRepeats(p *passage) {
 
 // choose turns marks into edits.
 func (s *Session) choose(p *passage) {
-	p.edits = slices.Grow(p.edits, len(p.marks))
 	for _, m := range p.marks {
 		with := m.rule.Replacement
 		if m.rule.Action == Mask {
@@ -72,33 +80,5 @@ func (s *Session) maskLookalikes(p *passage) {
 		if _, taken := s.masks.Restore(text); taken && (i == len(p.edits) || end <= p.edits[i].Start) {
 			p.edits = slices.Insert(p.edits, i, texts.Edit{Start: start, End: end, With: s.masks.Mask("TEXT", text)})
 		}
-	}
-}
-
-// dropStaleReasoning removes the reasoning that was signed while a value in the turns before it was
-// not yet known, and so went out as it stood. The request alone says which that is, so later turns
-// drop the same, and the reasoning that comes after stays valid.
-func (s *Session) dropStaleReasoning(patch *jsondoc.Patch, name dialect.Name, body jsondoc.Value, passages []passage) {
-	var turns []history.Turn
-	done := 0 // the last turn that has been looked at
-	for i := range passages {
-		p := &passages[i]
-		for _, m := range p.marks {
-			if turns == nil && m.since > p.Turn {
-				turns = history.Turns(name, body)
-			}
-			for done = max(done, p.Turn); done < m.since; done++ {
-				if turns[done].Role == history.Model {
-					s.dropReasoning(patch, turns[done], m.rule)
-				}
-			}
-		}
-	}
-}
-
-func (s *Session) dropReasoning(patch *jsondoc.Patch, turn history.Turn, cause *rule) {
-	s.verdict(cause, Request).DroppedReasoning += texts.DropReasoning(patch, turn)
-	if id := turn.Get("tool_calls").First().Get("id"); id.Present() {
-		s.StaleCalls = append(s.StaleCalls, id.Str())
 	}
 }

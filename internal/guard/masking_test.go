@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
@@ -172,6 +173,14 @@ func TestPlaceholdersAreStoredOnlyWhenTheHistoryOutlivesTheRequest(t *testing.T)
 	s, _ := b.send(items, `{"model":"m","input":"who?","previous_response_id":"resp_1"}`)
 	if got, _ := items.read(must(items.relay(s, items.stream(saying{text: placeholders(sent)[0]}, letterByLetter)))); got.text != "ada@example.org" || s.Unresolved() > 0 {
 		t.Error(got.text)
+	}
+}
+
+func TestWhatAProviderIsToCompactIsStored(t *testing.T) {
+	b, r := newBench(t, protector), must(items.inspect(items.ask("ada@example.org")))
+	r.Method = dialect.Compact
+	if must(b.chain.Begin(t.Context(), b.caller).Request(dialect.Responses, r)); b.store.writes != 1 {
+		t.Errorf("%d writes", b.store.writes)
 	}
 }
 

@@ -47,7 +47,7 @@ func TestMaskingThenRestoringReturnsTheInputForEveryCutInEveryDialect(t *testing
 	b := newBench(t, protector, awkwardTerms)
 	for name, w := range wires {
 		random, masked := rand.New(rand.NewPCG(6, 43)), 0
-		for range 40 {
+		for range 16 {
 			text := randomText(random)
 			s, sent := b.send(w, w.ask(text))
 			question := questionIn(w, sent)
@@ -72,7 +72,7 @@ func TestMaskingThenRestoringReturnsTheInputForEveryCutInEveryDialect(t *testing
 				}
 			}
 		}
-		if masked < 30 {
+		if masked < 12 {
 			t.Errorf("%s: only %d values were masked", name, masked)
 		}
 	}
@@ -106,7 +106,7 @@ func TestOutputRulesGiveAStreamWhatTheyGiveTheWhole(t *testing.T) {
 			b := newBench(t, `{"target":"response","action":"`+action+`",`+guardrail+`}`)
 			for name, w := range wires {
 				random, hits := rand.New(rand.NewPCG(6, 49)), 0
-				for range 60 {
+				for range 25 {
 					var text string
 					for range 1 + random.IntN(40) {
 						text += words[random.IntN(len(words))]

@@ -55,6 +55,8 @@ func patternRule(expressions []string, kindOf func(i int) pii.Type, mistakes *in
 			mistakes.Add(invalid.Index("patterns", i), "must be 1 to %d bytes long", maxPatternBytes)
 		} else if compiled, err := regexp.Compile(expression); err != nil {
 			mistakes.Add(invalid.Index("patterns", i), "%v", err)
+		} else if tree, _ := syntax.Parse(expression, syntax.Perl); mayBeEmpty(tree) {
+			mistakes.Add(invalid.Index("patterns", i), "must match at least one character")
 		} else {
 			all = append(all, pattern{compiled, kindOf(i), sync.OnceValue(func() *regexp.Regexp { return compileBegun(expression) })})
 		}
@@ -62,12 +64,22 @@ func patternRule(expressions []string, kindOf func(i int) pii.Type, mistakes *in
 	return &rule{find: all.find, settled: all.settled}
 }
 
+func mayBeEmpty(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpLiteral, syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL, syntax.OpNoMatch:
+		return false
+	case syntax.OpStar, syntax.OpQuest:
+		return true
+	case syntax.OpAlternate:
+		return slices.ContainsFunc(re.Sub, mayBeEmpty)
+	}
+	return re.Op == syntax.OpRepeat && re.Min == 0 || !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !mayBeEmpty(sub) })
+}
+
 func (all patterns) find(text []byte) (spans []span) {
 	for _, p := range all {
-		for _, match := range p.FindAllIndex(text, -1) {
-			if match[0] < match[1] {
-				spans = append(spans, span{Start: match[0], End: match[1], Type: p.kind})
-			}
+		for _, match := range p.FindAllIndex(text, max(0, maxFindings+1-len(spans))) {
+			spans = append(spans, span{Start: match[0], End: match[1], Type: p.kind})
 		}
 	}
 	return spans

@@ -10,18 +10,6 @@ import (
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
-// A passage is one text of a request, with what has been found in it.
-type passage struct {
-	texts.View
-	digest digest
-	// isAnswer says that Weir restored this text, and that restored are the values it put in.
-	isAnswer bool
-	restored []span
-
-	marks []mark
-	edits []texts.Edit
-}
-
 // Request runs the chain on a request, and returns the edits to its body or a *Blocked.
 func (s *Session) Request(name dialect.Name, r *dialect.Request) (*jsondoc.Patch, error) {
 	if s.chain.broken != nil {
@@ -30,7 +18,9 @@ func (s *Session) Request(name dialect.Name, r *dialect.Request) (*jsondoc.Patch
 	if err := s.admitMedia(r); err != nil {
 		return nil, err
 	}
-	passages, rules := readPassages(name, r.Body), s.chain.request
+	reading := read(name, r.Body)
+	defer reading.release()
+	passages, rules := reading.passages, s.chain.request
 	s.recognizeAnswers(passages)
 	classifiers := len(rules)
 	if i := slices.IndexFunc(rules, func(r *rule) bool { return r.stage() == 2 }); i >= 0 {
@@ -60,18 +50,6 @@ func (s *Session) admitMedia(r *dialect.Request) error {
 	return &Blocked{masker.Name, Request, "It holds an image, a file, audio or token ids, which cannot be inspected for personal data. The gateway's allow_uninspectable lets such content pass."}
 }
 
-func readPassages(name dialect.Name, body jsondoc.Value) []passage {
-	found := texts.InRequest(name, body)
-	passages := make([]passage, 0, len(found))
-	for _, t := range found {
-		if t.Kind != texts.Signed {
-			v := t.Read()
-			passages = append(passages, passage{View: v, digest: digestOf(v.Plain)})
-		}
-	}
-	return passages
-}
-
 // run runs some of the chain's rules, until one blocks.
 func (s *Session) run(from, to int, passages []passage) error {
 	for i := from; i < to; i++ {
@@ -91,7 +69,12 @@ func (s *Session) runRule(r *rule, passages []passage) error {
 			return err
 		}
 	}
+	total := 0
 	for i, spans := range found {
+		if total += len(spans); total > maxFindings && r.edits() {
+			s.verdict(r, Request).Verdict = outcomes[Block]
+			return r.overwhelmed(Request)
+		}
 		if r.edits() {
 			passages[i].marks = appendMarks(passages[i].marks, r, spans) // and counted once they are merged
 		} else {
@@ -113,7 +96,7 @@ func (s *Session) examine(r *rule, passages []passage) ([][]span, error) {
 		}
 	}
 	found, questions := make([][]span, len(passages)), []question(nil)
-	for i := range passages {
+	for i, total := 0, 0; i < len(passages) && total <= maxFindings; i, total = i+1, total+len(found[i]) {
 		p := &passages[i]
 		if !r.concerns(&p.Text) || p.isAnswer && r.Action == Mask {
 			continue
@@ -160,7 +143,8 @@ func findEscaped(find func([]byte) []span, text []byte, depth int) []span {
 	for _, found := range spans {
 		seen[found] = true
 	}
-	decoded := texts.Unescape(text)
+	var decoded texts.Decoding
+	decoded.Unescape(text)
 	for _, found := range findEscaped(find, decoded.Text, depth-1) {
 		if found.Start, found.End = decoded.Source(found.Start), decoded.Source(found.End); !seen[found] {
 			spans = append(spans, found)

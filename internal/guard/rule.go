@@ -44,6 +44,14 @@ func typeNames() []string { return slices.Sorted(maps.Keys(types)) }
 // A span is a finding in a text. Its type is what the log counts it under, and so never a value.
 type span = pii.Span
 
+// maxFindings bounds the memory that one rule can take for one request or one text of an answer. Beyond
+// it a rule may stop looking, so what it was to replace is blocked.
+const maxFindings = 500_000
+
+func (r *rule) overwhelmed(phase Phase) error {
+	return &Blocked{r.Name, phase, "It holds too many matches to replace."}
+}
+
 // A rule is one way in which a guardrail finds things. It has either find or ask.
 type rule struct {
 	*Guardrail

@@ -12,7 +12,7 @@ func TestEachRuleFindsWhatItIsForAndLetsTheRestPass(t *testing.T) {
 			[]string{"blue bird", "große Losung"},
 		},
 		`{"type":"keyword","keywords":["Art"],"case_sensitive":true,"whole_words":true}`: {[]string{"die Art."}, []string{"art", "Artikel"}},
-		`{"type":"regex","patterns":["ACME-\\d{4}","x*"]}`:                               {[]string{"ACME-1234"}, []string{"ACME-12"}},
+		`{"type":"regex","patterns":["ACME-\\d{4}"]}`:                                    {[]string{"ACME-1234"}, []string{"ACME-12"}},
 		`{"type":"regex","sets":["cards","credentials","eu_identifiers"]}`: {
 			[]string{"4111 1111 1111 1111", "NL91 ABNA 0417 1643 00", "AKIA" + "Q3EGRZ7MW2XK5TBN"},
 			[]string{"4111 1111 1111 1112", "ada@example.org"},
@@ -65,10 +65,11 @@ func TestEachRuleFindsWhatItIsForAndLetsTheRestPass(t *testing.T) {
 
 func TestMistakesNameTheirField(t *testing.T) {
 	for guardrail, want := range map[string]string{
-		`{}`:                                                            "type: is required",
-		`{"type":"regexp"}`:                                             "type: \"regexp\" is not one of",
-		`{"type":"regex"}`:                                              "patterns: or sets",
-		`{"type":"regex","patterns":["a","("]}`:                         "patterns[1]: error parsing",
+		`{}`:                                    "type: is required",
+		`{"type":"regexp"}`:                     "type: \"regexp\" is not one of",
+		`{"type":"regex"}`:                      "patterns: or sets",
+		`{"type":"regex","patterns":["a","("]}`: "patterns[1]: error parsing",
+		`{"type":"regex","patterns":["a|\\b(x*)"]}`:                     "at least one character",
 		`{"type":"regex","sets":["card"]}`:                              "sets[0]",
 		`{"type":"keyword","keywords":["\u200b"]}`:                      "keywords[0]",
 		`{"type":"jailbreak","action":"scrub"}`:                         "action",
@@ -103,6 +104,29 @@ func TestOutputRulesSpareWhatAnAnswerOnlyRepeatsAndDropItsTokens(t *testing.T) {
 	_, got, err := s.Answer([]byte(strings.NewReplacer("WORD", "Bluebird", "TOKENS", `{"token":"Blue"},{"token":"bird"}`).Replace(form)))
 	if want := strings.NewReplacer("WORD", "[REDACTED]", "TOKENS", "").Replace(form); string(got) != want {
 		t.Errorf("%s, %v", got, err)
+	}
+}
+
+func TestAKeywordIsFoundOnceWhereverItStandsInALongText(t *testing.T) {
+	b := newBench(t, `{"type":"keyword","keywords":["bluebird"]}`)
+	for at := 16<<10 - 10; at < 16<<10+10; at++ {
+		if v := b.found(strings.Repeat("x", at) + "bluebird and more"); v.Matches != 1 {
+			t.Errorf("at %d: %+v", at, v)
+		}
+	}
+}
+
+func TestMoreMatchesThanCanBeReplacedAreBlocked(t *testing.T) {
+	text := strings.Repeat("a", maxFindings+1)
+	if _, _, err := newBench(t, `{"type":"keyword","keywords":["a"],"action":"scrub"}`).try(chat, chat.ask(text)); !isBlocked(err) {
+		t.Error(err)
+	}
+}
+
+func TestSignedReasoningCarriesNothingPastABlock(t *testing.T) {
+	const body = `{"model":"m","max_tokens":1,"messages":[{"role":"assistant","content":[{"type":"thinking","thinking":"bluebird","signature":"s"}]}]}`
+	if _, _, err := newBench(t, `{"type":"keyword","keywords":["bluebird"]}`).try(messages, body); !isBlocked(err) {
+		t.Error(err)
 	}
 }
 

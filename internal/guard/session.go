@@ -29,8 +29,6 @@ type Store interface {
 type Session struct {
 	Caller
 	Verdicts []Verdict
-	// StaleCalls holds the ids of the tool calls whose reasoning must not be sent again.
-	StaleCalls []string
 
 	chain    *Chain
 	ctx      context.Context
@@ -38,7 +36,8 @@ type Session struct {
 	judges   []judge // of each verdict
 	masks    *mask.Map
 	known    mask.Dictionary[origin]
-	question []byte // the last, masked, if a classifier is to judge the answer
+	stale    map[string]*rule // by the key of a note with invalid reasoning, the cause; nil once it is counted
+	question []byte           // the last, masked, if a classifier is to judge the answer
 
 	asked      map[memoKey]reply // of services, about the answer
 	unresolved map[string]bool

@@ -25,7 +25,7 @@ const (
 // outlives reports whether a model may later read a request that its caller does not send again.
 func (s *Session) outlives(r *dialect.Request) bool {
 	return r.Operation == dialect.Generate &&
-		(s.chain.remembers || r.Stored || len(r.References) > 0 || r.Body.Get("context_management").Present())
+		(s.chain.remembers || r.Stored || r.Method == dialect.Compact || len(r.References) > 0 || r.Body.Get("context_management").Present())
 }
 
 // reservePlaceholders returns the values that have yet to be stored, with their types, and keeps
@@ -95,7 +95,7 @@ func (s *Session) recognizeAnswers(passages []passage) {
 	unknown := map[string][]*passage{}
 	for i := range passages {
 		p := &passages[i]
-		if p.Role != history.Model {
+		if p.Role != history.Model || p.Kind == texts.Signed {
 			continue
 		}
 		if known, ok := s.recall(subjectAnswer, p.digest); ok {

@@ -28,7 +28,7 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 	for message := range r.Body.Get("messages").Items() {
 		mendMessage(out, patch, message)
 	}
-	if r.Body.Get("thinking").Get("type").Is("enabled") && inForeignLoop(r.Body.Get("messages")) {
+	if r.Body.Get("thinking").Get("type").Is("enabled") && inForeignLoop(r) {
 		stopThinking(out, patch, r.Body)
 	}
 	out.Path = path(r.Operation, r.Stream, t)
@@ -101,11 +101,11 @@ func mendMessage(out *dialect.Outbound, patch *jsondoc.Patch, message jsondoc.Va
 	}
 }
 
-// inForeignLoop reports whether a tool loop is in progress that another family began. On a budget,
-// Claude cannot start to think in the middle of one.
-func inForeignLoop(messages jsondoc.Value) (foreign bool) {
+// inForeignLoop reports whether a tool loop is in progress that another family began, or that has
+// lost its reasoning. On a budget, Claude cannot start to think in the middle of one.
+func inForeignLoop(r *dialect.Request) (foreign bool) {
 	begun := false
-	for message := range messages.Items() {
+	for message := range r.Body.Get("messages").Items() {
 		content := message.Get("content")
 		switch role := message.Get("role"); {
 		case role.Is("user") && !content.First().Get("type").Is("tool_result"):
@@ -117,7 +117,7 @@ func inForeignLoop(messages jsondoc.Value) (foreign bool) {
 				continue
 			}
 			for block := range content.Items() {
-				foreign = foreign || block.Get("type").Is("tool_use") && !bytes.HasPrefix(block.Get("id").Text(), []byte("toolu_"))
+				foreign = foreign || block.Get("type").Is("tool_use") && (r.LostReasoning || !bytes.HasPrefix(block.Get("id").Text(), []byte("toolu_")))
 			}
 		}
 	}

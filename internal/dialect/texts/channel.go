@@ -47,7 +47,8 @@ func (c *channel) write(editor Editor, text jsondoc.Text, last bool) (jsondoc.Te
 }
 
 func (c *channel) view(last bool) *View {
-	v := &View{Text: Text{Kind: c.kind, Role: history.Model}, From: c.from, Unfinished: !last, raw: c.raw, outer: Unescape(c.raw)}
+	v := &View{Text: Text{Kind: c.kind, Role: history.Model}, From: c.from, Unfinished: !last, raw: c.raw}
+	v.outer.Unescape(c.raw)
 	v.readInner(c.kind == Arguments || !c.prose && startsAsJSON(v.outer.Text))
 	if i := bytes.LastIndexByte(v.Plain, '\\'); !last && v.JSON && i >= 0 && len(v.Plain)-i < unitSize && v.inner.Source(i+1) == v.inner.Source(i)+1 {
 		v.Plain = v.Plain[:i] // an escape that is still to be completed

@@ -3,6 +3,7 @@ package texts
 import (
 	"bytes"
 	"encoding/hex"
+	"slices"
 	"sort"
 	"strings"
 
@@ -13,29 +14,31 @@ import (
 type Decoding struct {
 	Text   []byte
 	shifts []shift
+	buffer []byte
 }
 
 // A shift gives the offsets, in the text and in its source, of the end of an escape.
 type shift struct{ text, source int32 }
 
-// Unescape decodes src. A backslash that starts no escape stays.
-func Unescape(src []byte) Decoding {
-	escapes := bytes.Count(src, []byte{'\\'})
-	if escapes == 0 {
-		return Decoding{Text: src}
+// Unescape decodes src, in the memory of the last decoding. A backslash that starts no escape stays.
+func (d *Decoding) Unescape(src []byte) {
+	d.keep(src)
+	i := bytes.IndexByte(src, '\\')
+	if i < 0 {
+		return
 	}
-	d := Decoding{make([]byte, 0, len(src)), make([]shift, 0, escapes)}
-	for at := 0; ; {
-		i := bytes.IndexByte(src[at:], '\\')
-		if i < 0 {
-			d.Text = append(d.Text, src[at:]...)
-			return d
-		}
+	text, at := slices.Grow(d.buffer[:0], len(src)), 0
+	for ; i >= 0; i = bytes.IndexByte(src[at:], '\\') {
 		end := at + i + escapeSize(src[at+i:])
-		d.Text = jsondoc.Text(src[at+i : end]).AppendDecoded(append(d.Text, src[at:at+i]...))
-		d.shifts, at = append(d.shifts, shift{int32(len(d.Text)), int32(end)}), end
+		text = jsondoc.Text(src[at+i : end]).AppendDecoded(append(text, src[at:at+i]...))
+		d.shifts, at = append(d.shifts, shift{int32(len(text)), int32(end)}), end
 	}
+	d.buffer = append(text, src[at:]...)
+	d.Text = d.buffer
 }
+
+// keep makes d the decoding that changes nothing.
+func (d *Decoding) keep(src []byte) { d.Text, d.shifts = src, d.shifts[:0] }
 
 const unitSize = len(`\u0000`)
 

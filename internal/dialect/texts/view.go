@@ -30,23 +30,24 @@ type Edit struct {
 	With       string
 }
 
-// Read decodes t.
-func (t Text) Read() View {
-	v := View{Text: t, raw: t.Value.Text()}
-	if v.raw == nil {
-		v.raw, v.outer.Text = t.Value.Raw(), t.Value.Raw()
+// Read makes v the view of t, and uses its memory again.
+func (v *View) Read(t Text) {
+	if v.Text, v.raw = t, t.Value.Text(); v.raw != nil {
+		v.outer.Unescape(v.raw)
 	} else {
-		v.outer = Unescape(v.raw)
+		v.raw = t.Value.Raw()
+		v.outer.keep(v.raw)
 	}
 	v.readInner(t.Kind == Arguments || startsAsJSON(v.outer.Text))
-	return v
 }
 
 func (v *View) readInner(isJSON bool) {
-	if v.JSON, v.inner.Text = isJSON, v.outer.Text; isJSON {
-		v.inner = Unescape(v.outer.Text)
+	if isJSON {
+		v.inner.Unescape(v.outer.Text)
+	} else {
+		v.inner.keep(v.outer.Text)
 	}
-	v.Plain = v.inner.Text
+	v.JSON, v.Plain, v.quotes = isJSON, v.inner.Text, nil
 }
 
 // Verbatim returns the text with the escapes of its inner document intact.
@@ -69,8 +70,8 @@ func startsAsJSON(text []byte) bool {
 func (v *View) quotesBefore(at int) int {
 	if v.JSON && v.quotes == nil {
 		v.quotes = []int{}
-		for i, c := range v.Plain {
-			if c == '"' && v.outer.Text[v.inner.Source(i)] == '"' {
+		for i := range v.Plain {
+			if v.Plain[i] == '"' && v.outer.Text[v.inner.Source(i)] == '"' {
 				v.quotes = append(v.quotes, i)
 			}
 		}

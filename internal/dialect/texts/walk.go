@@ -88,7 +88,7 @@ func (w *walker) value(t Text) {
 
 func (w *walker) object(t Text) {
 	object := t.Value
-	if w.isSigned(object) {
+	if t.Role == history.Model && w.isSigned(object) {
 		t.Kind = Signed
 	} else if t.Kind == Prose && object.Get("thought").Bool() {
 		t.Kind = Aside
@@ -103,19 +103,17 @@ func (w *walker) object(t Text) {
 	}
 }
 
+// isSigned goes by the type first, or a signature added to any text would carry it past the mask.
 func (w *walker) isSigned(object jsondoc.Value) bool {
-	kind := object.Get("type").Text()
-	if len(kind) == 0 {
-		return false
+	kind := bytes.TrimPrefix(object.Get("type").Text(), []byte("response."))
+	is := func(prefix string) bool { return bytes.HasPrefix(kind, []byte(prefix)) }
+	switch {
+	case is("thinking"), is("reasoning"): // in an answer, the signature may be yet to come
+		return w.answer || !object.Get("signature").Or(object.Get("encrypted_content")).Zero()
+	case is("compaction"), is("web_search_result"):
+		return !object.Get("encrypted_content").Or(object.Get("encrypted_index")).Zero()
 	}
-	if w.answer { // where the signature may be yet to come
-		for _, prefix := range []string{"thinking", "reasoning", "response.reasoning"} {
-			if bytes.HasPrefix(kind, []byte(prefix)) {
-				return true
-			}
-		}
-	}
-	return !object.Get("signature").Or(object.Get("encrypted_content")).Or(object.Get("encrypted_index")).Zero()
+	return false
 }
 
 func (w *walker) member(t Text, parent jsondoc.Value, key []byte) {
@@ -126,7 +124,7 @@ func (w *walker) member(t Text, parent jsondoc.Value, key []byte) {
 		w.add(t)
 	case t.Kind == Signed, class == body:
 		w.value(t)
-	case class == signed:
+	case class == signed && t.Role == history.Model:
 		t.Kind = Signed
 		w.value(t)
 	case class == data && isDocument(t.Value):

@@ -3,6 +3,8 @@ package mask
 import (
 	"encoding/binary"
 	"iter"
+	"math"
+	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -16,11 +18,11 @@ const minForm, maxForm = 2, 256
 
 // A Dictionary finds the values of one request again, in all of its texts. It is built for every
 // request, so it is a filter on first bytes and a map, where an automaton would cost more to build
-// than it saves. The zero Dictionary is empty.
+// than it saves. The zero Dictionary is empty, and takes values after Expect.
 type Dictionary[T any] struct {
 	forms   map[string]form[T]
 	lengths map[[minForm]byte][]int // of the forms that start so, ascending
-	filter  *[1 << filterBits]bool  // by the hash of a form's first three bytes
+	filter  *[1 << filterBits]uint8 // all bits set, at the hash of a form's first three bytes
 }
 
 type form[T any] struct {
@@ -28,9 +30,13 @@ type form[T any] struct {
 	expanded bool // its own aliases are there too
 }
 
-const filterBits = 15
+const filterBits = 14
 
-func slot(firstBytes uint32) uint32 { return firstBytes << 8 * 0x9e3779b1 >> (32 - filterBits) }
+// slot hashes the lower three bytes: the factor shifts the fourth out.
+func slot(firstBytes uint32) uint32 { return firstBytes * (0x3779b1 << 8) >> (32 - filterBits) }
+
+// Expect makes room in an empty dictionary for about n values.
+func (d *Dictionary[T]) Expect(n int) { d.forms = make(map[string]form[T], n) }
 
 // Add enters a value and its aliases, such as a surname alone. Each keeps the origin that it first had.
 func (d *Dictionary[T]) Add(label string, value []byte, origin T) {
@@ -52,8 +58,8 @@ func (d *Dictionary[T]) add(text string, origin T, expanded bool) {
 		d.forms[text] = form[T]{known.origin, known.expanded || expanded}
 		return
 	}
-	if d.forms == nil {
-		d.forms, d.lengths, d.filter = map[string]form[T]{}, map[[minForm]byte][]int{}, new([1 << filterBits]bool)
+	if d.filter == nil {
+		d.lengths, d.filter = map[[minForm]byte][]int{}, new([1 << filterBits]uint8)
 	}
 	d.forms[text] = form[T]{origin, expanded}
 	start := [minForm]byte{text[0], text[1]}
@@ -62,11 +68,11 @@ func (d *Dictionary[T]) add(text string, origin T, expanded bool) {
 	}
 	two := uint32(text[0]) | uint32(text[1])<<8
 	if len(text) > minForm {
-		d.filter[slot(two|uint32(text[2])<<16)] = true
+		d.filter[slot(two|uint32(text[2])<<16)] = math.MaxUint8
 		return
 	}
 	for next := range uint32(256) {
-		d.filter[slot(two|next<<16)] = true
+		d.filter[slot(two|next<<16)] = math.MaxUint8
 	}
 }
 
@@ -82,7 +88,7 @@ func (d *Dictionary[T]) Matches(text []byte) iter.Seq[Match[T]] {
 		if d.filter == nil {
 			return
 		}
-		for at := d.candidate(text, 0); at+minForm <= len(text); at = d.candidate(text, at+1) {
+		for at := candidate(d.filter, text, 0); at+minForm <= len(text); at = candidate(d.filter, text, at+1) {
 			if match, ok := d.longest(text, at); ok && !yield(match) {
 				return
 			}
@@ -90,20 +96,14 @@ func (d *Dictionary[T]) Matches(text []byte) iter.Seq[Match[T]] {
 	}
 }
 
-// candidate returns the next offset at which a form may start. Most of a request's time goes here.
-func (d *Dictionary[T]) candidate(text []byte, at int) int {
-	filter := d.filter
-	for ; at+8 <= len(text); at += 4 {
-		b := binary.LittleEndian.Uint64(text[at:])
-		switch {
-		case filter[slot(uint32(b))]:
-			return at
-		case filter[slot(uint32(b>>8))]:
-			return at + 1
-		case filter[slot(uint32(b>>16))]:
-			return at + 2
-		case filter[slot(uint32(b>>24))]:
-			return at + 3
+// candidate returns the next offset at which a form may start. A long request spends most of its time
+// here, so there is one branch for eight bytes.
+func candidate(filter *[1 << filterBits]uint8, text []byte, at int) int {
+	for ; at+11 <= len(text); at += 8 {
+		b := text[at : at+11]
+		hit := func(i int) uint8 { return filter[slot(binary.LittleEndian.Uint32(b[i:]))] & (1 << i) }
+		if hits := hit(0) | hit(1) | hit(2) | hit(3) | hit(4) | hit(5) | hit(6) | hit(7); hits != 0 {
+			return at + bits.TrailingZeros8(hits)
 		}
 	}
 	return at
@@ -125,6 +125,9 @@ func (d *Dictionary[T]) longest(text []byte, at int) (Match[T], bool) {
 
 // IsBoundary reports whether an offset lies neither between two letters nor between two digits.
 func IsBoundary(text []byte, at int) bool {
+	if at == 0 || at == len(text) || text[at-1] == ' ' || text[at] == ' ' {
+		return true
+	}
 	before, _ := utf8.DecodeLastRune(text[:at])
 	after, _ := utf8.DecodeRune(text[at:])
 	return !(joins(before) && joins(after) || unicode.IsDigit(before) && unicode.IsDigit(after))

@@ -20,6 +20,11 @@ func NewMap(key []byte) *Map {
 	return &Map{mac: hmac.New(sha256.New, key), placeholders: map[string]string{}, values: map[string]string{}}
 }
 
+// Expect makes room in an empty map for about n values.
+func (m *Map) Expect(n int) {
+	m.placeholders, m.values = make(map[string]string, n), make(map[string]string, n)
+}
+
 // Digest returns the caller's keyed hash of data, which is valid until the next call on m.
 func (m *Map) Digest(data []byte) []byte {
 	m.mac.Reset()

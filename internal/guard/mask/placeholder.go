@@ -29,7 +29,7 @@ func Label(name string) string {
 	if len(label) < 2 {
 		return "PII"
 	}
-	return label[:min(len(label), maxLabel)]
+	return strings.TrimRight(label[:min(len(label), maxLabel)], "_")
 }
 
 // LabelOf returns the type of a placeholder.

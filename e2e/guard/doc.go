@@ -1,0 +1,2 @@
+// Package guard tests guardrails and masking through the real binary.
+package guard
