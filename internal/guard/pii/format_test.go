@@ -139,6 +139,7 @@ func TestAddressesAreFoundWhole(t *testing.T) {
 	check(t, pii.Address,
 		"Bitte an ⟦Hauptstraße 12a, 10115 Berlin⟧ liefern.",
 		"Eva Lang\n⟦Berliner Str. 5\r\n60311 Frankfurt am Main\r\nDeutschland⟧\r\nTel. 069 123456",
+		"address = ⟦Hauptstraße 5, 10115 Berlin⟧",
 		"Sitz: ⟦Karl-Marx-Allee 90 - D-10243 Berlin⟧",
 		"Wir sind ⟦An der Alster 72 in 20099 Hamburg⟧ zu finden.",
 		"in der ⟦Goethestrasse 3-5⟧ gibt es",

@@ -22,6 +22,7 @@ func TestNamesAreFoundWhole(t *testing.T) {
 		"Ik sprak ⟦Jan van der Berg⟧ van Philips.",
 		"Ask ⟦Siobhan O'Connor⟧ or ⟦John F. McAdams⟧'s assistant.",
 		"Getekend door ⟦Maria Zwart-de Lange⟧ en ⟦Corné van Zeijl⟧.",
+		"Ansprechpartner(in): ⟦Katrin⟧\nKunde(privat): ⟦Tobias⟧",
 		"Viele Grüße\n⟦Katrin⟧",
 		"**⟦Anna Schmidt⟧** und _⟦Mehmet Yılmaz⟧_",
 		`{"note":"Hallo,\n⟦J\u00fcrgen Becker⟧ kommt.","last_name":"⟦Sommer⟧"}`,

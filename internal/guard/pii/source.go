@@ -63,9 +63,9 @@ func (s *scanner) readSource(from, to int) {
 // in both cases outside quotes.
 func (s *scanner) lineShape(from, to int) (statement, sentence bool) {
 	t := s.tokens
-	statement = s.is(from, keyword) && t[from].Shape == lex.Lower &&
-		(to-from <= 3 || t[from+1].Shape != lex.Lower && t[from+2].Shape == lex.Mark) ||
-		to > from+1 && t[to-1].Is('{') && !t[from].Is('"')
+	declared := to-from <= 3 || t[from+1].Is('(') || t[from+1].Shape != lex.Lower && t[from+2].Shape == lex.Mark
+	opensBlock := to > from+1 && t[to-1].Is('{') && !t[from].Is('"')
+	statement = opensBlock || declared && s.is(from, keyword) && t[from].Shape == lex.Lower
 	words, quoted := 0, false
 	for i := from; i < to; i++ {
 		switch {
@@ -78,12 +78,20 @@ func (s *scanner) lineShape(from, to int) (statement, sentence bool) {
 			statement = statement || t[i].Len == 6 && s.is(i, keyword) && s.is(from, keyword) && i > from // from x import y
 		case t[i].Shape == lex.Mark && !t[i].Is(','):
 			words = 0
-			call := t[i].First == '(' && t[i].Glued && t[i-1].IsWord() && t[i+1].Len != 1 && t[i-1].Shape != lex.Upper
 			assignment := t[i].First == '=' && t[i].Len <= 3 && !t[i+1].Glued
-			statement = statement || call || assignment
+			statement = statement || s.opensCall(i) || assignment
 		}
 	}
 	return statement, sentence
+}
+
+// opensCall tells the bracket in print(name) and os.Exit(code) from those in "Kunde(privat)" and "kind(en)".
+func (s *scanner) opensCall(i int) bool {
+	t := s.tokens
+	if t[i].First != '(' || !t[i].Glued || t[i+1].Shape == lex.Lower && t[i+1].Len <= 2 && t[i+2].Is(')') {
+		return false
+	}
+	return t[i-1].Shape == lex.Lower || t[i-1].Shape == lex.Mixed || t[i-1].IsWord() && s.joined(i-2, "._")
 }
 
 // mark gives the tokens of a line their setting, minding the strings and the comment in a line of code.

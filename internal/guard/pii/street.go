@@ -27,7 +27,7 @@ var (
 // address finds a postal address around the number at token i, which may be that of the house, of a flat, of a post
 // box, or the postcode.
 func (s *scanner) address(i int) Span {
-	if s.notes[i].taken || s.notes[i].setting == code {
+	if s.notes[i].taken {
 		return Span{}
 	}
 	if last := s.houseNumber(i); last > 0 {
