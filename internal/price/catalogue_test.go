@@ -25,6 +25,14 @@ func TestOnlyModelsThatSaySoAreFreeInTheCatalogue(t *testing.T) {
 	}
 }
 
+func TestTheSearchOfASearchPreviewIsChargedAtTheCautiousRate(t *testing.T) {
+	for _, name := range []string{"gpt-4o-search-preview", "gpt-4o-mini-search-preview-2025-03-11"} {
+		if cost, cautious := Builtin().Find("openai", name).Cost(&dialect.Usage{WebSearches: 1}, Terms{}); cost != Dollar*35/1000 || !cautious {
+			t.Errorf("%s: got %v", name, cost)
+		}
+	}
+}
+
 func FuzzAParsedCatalogueCanPriceEveryModel(f *testing.F) {
 	f.Add(testTable)
 	f.Add("m\n\ttier=flex input=1\n")

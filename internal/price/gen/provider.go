@@ -50,7 +50,9 @@ func (p *provider) models(sources map[string][]sourceModel) ([]*model, error) {
 				return nil, err
 			}
 			names := slices.Concat([]string{source.ID}, source.Match.literals(), aliases[source.ID])
-			t.add(&model{names: names, context: source.Context, cards: cards})
+			m := &model{names: names, context: source.Context, cards: cards}
+			t.add(m.searchVariant())
+			t.add(m)
 		}
 	}
 	for _, c := range catwalkModels(p.catwalk) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ var outputLimits = []struct {
 	{re(`gpt-5-pro`), 272_000},
 	{re(`gpt-5(\.\d)?(-(mini|nano|pro|codex|sol|terra|luna)|$)`), 128_000},
 	{re(`gpt-4\.1`), 32_768},
-	{re(`gpt-4o(-mini)?$`), 16_384},
+	{re(`gpt-4o(-mini)?(-search-preview)?$`), 16_384},
 	{re(`(^|/)(o1|o3|o3-mini|o3-pro|o4-mini)$`), 100_000},
 	{re(`gemini-(2\.5|3(\.\d)?)-(pro|flash|flash-lite)(-preview)?$`), 65_536},
 	{re(`gemini-2\.0-flash(-lite)?$`), 8_192},
@@ -63,6 +64,15 @@ func (m *model) supplement() bool {
 		}
 	}
 	return true
+}
+
+// searchVariant returns, as a model of their own, the names of m that are OpenAI's search previews.
+// The source gives them the fee of the search tool, which is lower, so the cautious one stands in.
+func (m *model) searchVariant() *model {
+	names := slices.DeleteFunc(slices.Clone(m.names), func(name string) bool { return !strings.Contains(name, "-search-preview") })
+	standard := card{rates: maps.Clone(m.cards[0].rates)}
+	delete(standard.rates, "web_search")
+	return &model{names: names, context: m.context, cards: []card{standard}}
 }
 
 func outputLimit(names []string) int64 {
