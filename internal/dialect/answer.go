@@ -151,6 +151,7 @@ func (a *Answer) finish() {
 	a.Done = true
 	for _, c := range a.Choices {
 		for i := range c.Blocks {
+			c.Blocks[i].Cut = c.brokeOff(i, a.Origin)
 			c.Blocks[i].Close()
 		}
 		if c.Stop = cmp.Or(c.Stop, StopEnd); c.Stop == StopEnd || c.Stop == StopToolUse {
@@ -159,6 +160,26 @@ func (a *Answer) finish() {
 			}
 		}
 	}
+}
+
+// brokeOff reports whether a block is a tool call that a limit kept the model from finishing.
+func (c *Choice) brokeOff(i int, origin Name) bool {
+	b, last := &c.Blocks[i], i == len(c.Blocks)-1
+	if b.Kind != ToolCall || c.Stop != StopLength && c.Stop != StopContextFull || b.Closed && !last {
+		return false
+	}
+	// Claude's hosts close the object around whatever arguments it had finished.
+	if last && (origin == Anthropic || origin == Bedrock || string(b.Text) == "{}") {
+		return true
+	}
+	return b.Custom || !WholeArguments(b.Text)
+}
+
+// settled reports whether a block of the first choice will change no more. Only what follows a call
+// tells whether it was cut.
+func (a *Answer) settled(i int) bool {
+	b := &a.Blocks[i]
+	return b.Closed && (b.Kind != ToolCall || a.Done || i < len(a.Blocks)-1)
 }
 
 // exceeds reports whether a holds more than limit bytes, or more blocks than it can keep.

@@ -7,7 +7,9 @@ package dialect
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -86,6 +88,28 @@ const DefaultMaxAnswer = 64 << 20
 
 // Lineage returns the name that tells the model's generation.
 func (t *Target) Lineage() string { return cmp.Or(t.KnownAs, t.Model) }
+
+// maxRecalled bounds what notes can add to one request.
+const maxRecalled = 32 << 20
+
+// Notes recalls the notes with those keys, and refuses more than a request may draw on.
+func (t *Target) Notes(keys []string) (map[string][]byte, error) {
+	if len(keys) == 0 || t.Recall == nil {
+		return nil, nil
+	}
+	notes, err := t.Recall(slices.Compact(slices.Sorted(slices.Values(keys))))
+	if err != nil {
+		return nil, fmt.Errorf("recalling notes: %w", err)
+	}
+	size := 0
+	for _, note := range notes {
+		size += len(note)
+	}
+	if size > maxRecalled {
+		return nil, Invalid("", "the earlier answers that the request refers to exceed %d MiB; shorten the history", maxRecalled>>20)
+	}
+	return notes, nil
+}
 
 // OnVertex reports whether the model is served by Vertex AI.
 func (t *Target) OnVertex() bool { return t.Vendor == "vertex" }

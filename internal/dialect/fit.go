@@ -2,6 +2,8 @@ package dialect
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
@@ -19,6 +21,8 @@ type Rules struct {
 	NoBlankText   bool
 	UserFirst     bool
 	Caches        bool // it takes cache marks
+	Draws         bool // it takes back the images of its answers
+	TrimsPrefill  bool // a prefill must not end in white space
 }
 
 // Signed is a Rules.Takes for a provider that refuses reasoning without its signature.
@@ -39,6 +43,10 @@ func (p *Prompt) fit(family Name, rules *Rules, t *Target) aliases {
 	}
 	p.checkPlaces()
 	p.prune(family, rules)
+	p.removeEmptyTurns()
+	if rules.TrimsPrefill && p.Prefilled() {
+		p.trimPrefill()
+	}
 	if len(p.Messages) == 0 && len(p.System) == 0 {
 		p.Abort(Invalid("", "the conversation is empty"))
 	}
@@ -74,9 +82,13 @@ func (p *Prompt) checkPlaces() {
 	}
 }
 
-// prune removes empty text, reasoning that the model would refuse, and messages that this empties.
+// prune removes empty text, and the reasoning and drawings that the model would refuse.
 func (p *Prompt) prune(family Name, rules *Rules) {
 	unfit := func(part Part) bool {
+		if part.Kind == Media && part.File.Drawn && !rules.Draws {
+			p.Dropped.Add(EarlierImages)
+			return true
+		}
 		if part.Kind != Reasoning {
 			return part.Kind == Text && (len(part.Text) == 0 || rules.NoBlankText && Blank(part.Text))
 		}
@@ -101,7 +113,30 @@ func (p *Prompt) prune(family Name, rules *Rules) {
 			m.Results[j].Content = slices.DeleteFunc(m.Results[j].Content, unfit)
 		}
 	}
-	p.Messages = slices.DeleteFunc(p.Messages, func(m Message) bool { return len(m.Parts) == 0 })
+}
+
+// removeEmptyTurns keeps, with Filler, only those without which the assistant would go on speaking.
+func (p *Prompt) removeEmptyTurns() {
+	all := p.Messages
+	p.Messages = all[:0]
+	for _, m := range all {
+		if len(m.Parts) == 0 && m.Role == User && p.Prefilled() {
+			m.Parts = []Part{{Text: Filler}}
+			p.Dropped.Add("an empty user message")
+		}
+		if len(m.Parts) > 0 {
+			p.Messages = append(p.Messages, m)
+		}
+	}
+}
+
+func (p *Prompt) trimPrefill() {
+	last := p.LastPart()
+	text := last.Text.String()
+	if trimmed := strings.TrimRightFunc(text, unicode.IsSpace); last.Kind == Text && trimmed != text && trimmed != "" {
+		last.Text = jsondoc.Escape(trimmed)
+		p.Dropped.Add("white space at the end of a prefill")
+	}
 }
 
 // linkResults gives each call a legal id that no other has, and each result its call's id and name.

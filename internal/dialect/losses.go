@@ -14,6 +14,7 @@ type Dropped []string
 const (
 	ForeignReasoning = "reasoning of another provider"
 	LateSystemRole   = "the role of a later system message" // its text goes as the user's
+	EarlierImages    = "the images of earlier answers"
 	SerialCalls      = "the limit of one tool call in a turn"
 )
 

@@ -34,6 +34,7 @@ type File struct {
 	Data, URL jsondoc.Text // Data is base64
 	Name      jsondoc.Text
 	Detail    jsondoc.Value // OpenAI's hint at an image's resolution
+	Drawn     bool          // it is an image from an earlier answer
 }
 
 // FileAt returns the file at a URL, which may be a data URL. usual is its type if nothing tells.

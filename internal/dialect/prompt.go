@@ -141,7 +141,7 @@ func (p *Prompt) Add(role Role, parts ...Part) {
 		for _, part := range parts {
 			p.addAssistant(part)
 		}
-	case len(parts) > 0:
+	case len(parts) > 0, role == User && p.Prefilled(): // even an empty turn ends the assistant's
 		p.Messages = append(p.Messages, Message{Role: role, Parts: slices.Clone(parts)})
 	}
 }

@@ -52,7 +52,7 @@ func (c *cursor) advance(dst []byte, r Renderer, a *Answer, ready int) []byte {
 	}
 	for ; c.block < ready; c.block++ {
 		b := &a.Blocks[c.block]
-		if dst = c.show(dst, r, b); !b.Closed {
+		if dst = c.show(dst, r, b); !a.settled(c.block) {
 			return dst
 		}
 		if c.open {

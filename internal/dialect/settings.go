@@ -140,7 +140,13 @@ type Thinking struct {
 	Budget   int64 // in tokens
 	Adaptive bool  // on, in a measure that the model chooses
 	Shown    bool  // the caller wants to read it
+	// Overall is Anthropic's effort, which governs the whole answer whether the model thinks or not.
+	// For other models it stands in as the Effort, unless thinking is declined.
+	Overall Effort
 }
+
+// Explicit reports whether reasoning is asked for by more than an Overall effort.
+func (t Thinking) Explicit() bool { return t.On() && (t.Overall == 0 || t.Adaptive) }
 
 // On reports whether reasoning is asked for.
 func (t Thinking) On() bool { return t.Level() > EffortNone || t.Adaptive && !t.Off() }

@@ -3,7 +3,6 @@ package dialect
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -126,7 +125,8 @@ func (a *Answer) ThoughtsNote() []Note {
 // Gemini and OpenAI have them inside it.
 func signsWords(origin Name) bool { return origin != Gemini && origin != Responses }
 
-// recallThoughts fetches, in one look-up, the reasoning that went with each turn of tool calls.
+// recallThoughts fetches, in one look-up, the reasoning that went with each turn of tool calls. Of turns
+// that share an id, the note is the latest one's.
 func (p *Prompt) recallThoughts(t *Target) {
 	var (
 		keys     []string
@@ -138,16 +138,12 @@ func (p *Prompt) recallThoughts(t *Target) {
 			keys, messages = append(keys, ThoughtsKey(m.Parts[at].ID)), append(messages, m)
 		}
 	}
-	if len(keys) == 0 {
-		return
-	}
-	notes, err := t.Recall(keys)
-	if err != nil {
-		p.Abort(fmt.Errorf("recalling signatures: %w", err))
-	}
-	for i, m := range messages {
+	notes, err := t.Notes(keys)
+	p.Abort(err)
+	for i, m := range slices.Backward(messages) {
 		if note, ok := notes[keys[i]]; ok {
 			m.Parts = interleave(m.Parts, readThoughts(note))
+			delete(notes, keys[i])
 		}
 	}
 }

@@ -224,9 +224,9 @@ func (a alias) restore(b *Block) {
 	if !a.custom || b.Custom {
 		return
 	}
-	// A model that ignores the wrapping has written the free text itself.
+	// A model that ignores the wrapping has written the free text itself. Half a wrapping is no input.
 	arguments, _ := jsondoc.Parse(b.Text.AppendDecoded(nil))
-	if b.Custom = true; arguments.Get("input").Kind() == jsondoc.String {
+	if b.Custom = true; b.Cut || arguments.Get("input").Kind() == jsondoc.String {
 		b.Text = arguments.Get("input").Text()
 	}
 }

@@ -13,7 +13,8 @@ func (x *Exchange) translate(r *Request, t *Target) error {
 	if r.Choices > 1 {
 		p.Refuse("multiple choices", "a translated request gives one")
 	}
-	if x.caller.ReadPrompt(p, r, t); p.err != nil {
+	x.caller.ReadPrompt(p, r, t)
+	if p.checkInspected(r); p.err != nil {
 		return p.err
 	}
 	rules := x.provider.Rules(p, t)
@@ -31,6 +32,22 @@ func (x *Exchange) translate(r *Request, t *Target) error {
 	return p.err
 }
 
+// checkInspected refuses a tool that policy has not judged, should a codec's two readings differ.
+func (p *Prompt) checkInspected(r *Request) {
+	const unclear = "%.80q is not declared in a form that Weir can check"
+	if p.Search != nil && !r.Features.Has(FeatureWebSearch) {
+		p.Abort(Invalid("tools", unclear, "web_search"))
+	}
+	judged := slices.Clone(r.Tools)
+	slices.Sort(judged)
+	for i := range p.Tools {
+		if _, ok := slices.BinarySearch(judged, p.Tools[i].Name); !ok {
+			p.Abort(Invalid("tools", unclear, p.Tools[i].Name))
+			return
+		}
+	}
+}
+
 // adopt gives new tool calls ids, and the names and forms that the caller declared. It returns how
 // many blocks are ready to be shown; a call that has to change is so only when it is whole.
 func (x *Exchange) adopt() int {
@@ -41,7 +58,7 @@ func (x *Exchange) adopt() int {
 			continue
 		}
 		alias, aliased := x.aliases[b.Name]
-		if !b.Closed && (aliased || b.Empty() || b.ID == "") {
+		if !a.settled(x.adopted) && (aliased || b.Empty() || b.ID == "") {
 			break
 		}
 		earlier := a.Blocks[max(0, x.adopted-lookBack):x.adopted]

@@ -33,7 +33,7 @@ func ClaudeOf(t *dialect.Target) Claude {
 func (c Claude) Rules(p *dialect.Prompt) dialect.Rules {
 	return dialect.Rules{
 		CallIDs: dialect.IDRule{Max: 64, Plain: true}, Takes: dialect.Signed, NoBlankText: true, UserFirst: true, Caches: true,
-		Signs: c.alwaysThinks || p.Thinking.On() || c.number >= 500 && !p.Thinking.Off(),
+		TrimsPrefill: true, Signs: c.alwaysThinks || p.Thinking.Explicit() || c.number >= 500 && !p.Thinking.Off(),
 	}
 }
 
@@ -63,7 +63,10 @@ func (c Claude) Plan(p *dialect.Prompt, t *dialect.Target) Plan {
 	switch thinking := p.Thinking; {
 	case c.number >= 460 && (c.known || thinking.Budget == 0):
 		c.planEffort(&plan, p)
-	case !thinking.On():
+	case !thinking.Explicit():
+		if thinking.Overall != 0 {
+			p.Dropped.Add("reasoning effort " + thinking.Overall.String())
+		}
 	case c.number < 370, forced, p.Prefilled(), !startsWithThought(p), plan.MaxTokens > 0 && plan.MaxTokens <= leastBudget:
 		p.Dropped.Add("reasoning") // each of these excludes thinking on a budget
 	default:
@@ -92,12 +95,11 @@ func (c Claude) Plan(p *dialect.Prompt, t *dialect.Target) Plan {
 
 // planEffort is for the models that think adaptively.
 func (c Claude) planEffort(plan *Plan, p *dialect.Prompt) {
-	asked := p.Thinking.Level()
+	asked := cmp.Or(p.Thinking.Overall, p.Thinking.Level())
 	switch {
 	case p.Thinking.Off() && !c.alwaysThinks:
-		plan.mode = "disabled"
-		return
-	case p.Thinking.On(), p.Thinking.Shown && c.alwaysThinks:
+		plan.mode, asked = "disabled", p.Thinking.Overall
+	case p.Thinking.Explicit(), p.Thinking.Shown && c.alwaysThinks:
 		plan.mode, plan.summary = "adaptive", p.Thinking.Shown && c.number >= 470
 	}
 	if asked == 0 {
@@ -171,13 +173,16 @@ func (plan *Plan) WriteTopK(w *jsondoc.Writer, p *dialect.Prompt) {
 
 func (c Claude) enforcesSchemas() bool { return c.number >= 450 || c.opus && c.number == 410 }
 
+// JSONRemedy is what to tell a caller that asks for JSON without a schema.
+const JSONRemedy = "it writes JSON only to a schema; give one, as with a format of type json_schema"
+
 // Format returns the schema of the answer in a form that Claude enforces, or nil if there is none.
 func (c Claude) Format(p *dialect.Prompt) []byte {
 	switch {
 	case !p.Format.JSON:
 		return nil
 	case !p.Format.Schema.Present():
-		p.Refuse("json_mode", "it writes JSON only to a schema")
+		p.Refuse("json_mode", JSONRemedy)
 	case !c.enforcesSchemas():
 		p.Refuse("structured_output", "it is too old to enforce a schema")
 	}

@@ -91,7 +91,7 @@ func readFormat(p *dialect.Prompt, v jsondoc.Value) {
 }
 
 func readThinking(p *dialect.Prompt, v jsondoc.Value) {
-	switch {
+	switch p.Thinking.Overall = p.Thinking.Effort; {
 	case v.Get("type").Is("disabled"):
 		p.Thinking.Effort = dialect.EffortNone
 	case v.Present():

@@ -165,7 +165,7 @@ func (w *writer) settings() {
 	w.EndObject()
 	switch {
 	case p.Format.JSON && !p.Format.Schema.Present():
-		p.Refuse("json_mode", "Bedrock has JSON only to a schema")
+		p.Refuse("json_mode", anthropic.JSONRemedy)
 	case p.Format.JSON && w.family == nova:
 		p.Refuse("structured_output", "it cannot enforce a schema")
 	case p.Format.JSON:

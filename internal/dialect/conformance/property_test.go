@@ -54,8 +54,12 @@ func TestAReassembledStreamEqualsThePlainAnswer(t *testing.T) {
 		r, _ := c.in(from).inspect()
 		replayed := dialect.Replay(nil, from.NewRenderer(r, &x.Answer), &x.Answer)
 		want := read(t, from.Name(), plain)
+		lost := len(reply.ToolCalls) - len(want.Calls)
+		if lost != 0 && (lost != 1 || from != google || want.Stop != "length") { // only a call that the limit cut
+			t.Fatalf("got %s for %v", want, reply.ToolCalls)
+		}
 		for _, body := range [][]byte{stream, x.Transcript(nil), replayed} {
-			if got := read(t, from.Name(), body); err != nil || !got.same(want) || got.Text != reply.Text || len(got.Calls) != len(reply.ToolCalls) {
+			if got := read(t, from.Name(), body); err != nil || !got.same(want) || got.Text != reply.Text {
 				t.Fatalf("%v:\ngot  %s\nwant %s", err, got, want)
 			}
 		}

@@ -170,7 +170,11 @@ func TestRecordedRequestsGoToTheirOwnProviderUnchanged(t *testing.T) {
 		for _, r := range recordings(t, recordedAPIs[i]) {
 			body := gjson.Parse(r.Request.Body)
 			to := target{codec: families[i].codec, vendor: r.Provider, model: cmp.Or(body.Get("model").Str, "m")}
-			x, err := prepare(r.ask(from, dialect.Generate), to)
+			w := world{notes: map[string]dialect.Note{}}
+			for _, id := range body.Get("input.#.id").Array() {
+				w.notes[id.Str] = dialect.Note{Object: true} // as the answer that it replays would have left
+			}
+			x, err := w.prepare(r.ask(from, dialect.Generate), to)
 			if err != nil {
 				t.Errorf("%s: %v", r.ID, err)
 				continue

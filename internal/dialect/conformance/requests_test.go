@@ -215,6 +215,7 @@ func translations() []translation {
 		{screenshot, toBedrock, []string{"messages.1.content.0.text", `"[Called the tool shot with {}]"`, "toolConfig", ""}},
 		{openAPI, toChat, []string{"response_format.json_schema.[schema.properties,strict]", `[{"z":{"type":["integer","null"],"minimum":1},"type":{"type":"string"}},false]`}},
 		{openAPI, toClaude, []string{"output_config.format.schema.[properties.z.description,additionalProperties]", `[" (minimum: 1)",false]`}},
+		{answering(`{"type":"object","additionalProperties":false}`), toClaude, []string{"output_config.format.schema.type", `"object"`}},
 		{answering(`{"type":"object"}`), toGemini, []string{"generationConfig", `{"responseMimeType":"application/json","responseJsonSchema":{"type":"object"}}`}},
 	}
 }
@@ -246,6 +247,8 @@ func TestWhatATargetCannotDoIsRefusedByName(t *testing.T) {
 		{plain.plus(`"logprobs":true`), toClaude, "logprobs"},
 		{plain.plus(`"stop":["x"]`), toResponses, "stop sequences"},
 		{plain.plus(`"response_format":{"type":"json_object"}`), toClaude, "json_mode"},
+		{plain.plus(`"response_format":{"type":"json_object"}`), toBedrock, "json_schema"},
+		{answering(`{"type":"object","properties":{"meta":{"type":"object"}}}`), toClaude, "free-form object"},
 		{plain.plus(oneTool + `,"tool_choice":"required"`), toClaude.with("claude-opus-5-5"), "forced tool choice"},
 		{answering(`{"$defs":{"n":{"type":"array","items":{"$ref":"#/$defs/n"}}},"$ref":"#/$defs/n"}`), toClaude, "structured_output"},
 		{prefill.in(messages), toChat, "assistant prefill"},

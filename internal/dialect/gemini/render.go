@@ -33,9 +33,9 @@ func (Codec) NewRenderer(r *dialect.Request, a *dialect.Answer) dialect.Renderer
 
 func (r *renderer) native() bool { return r.a.Origin == dialect.Gemini }
 
-// hasPart reports whether b makes a part of its own.
+// hasPart reports whether b makes a part of its own. Nothing could tell a client not to run a cut call.
 func (r *renderer) hasPart(b *dialect.Block) bool {
-	if b.Kind == dialect.Opaque {
+	if b.Kind == dialect.Opaque || b.Cut {
 		return r.native()
 	}
 	return !b.Empty() && (b.Kind == dialect.ToolCall || len(b.Text) > 0)

@@ -90,10 +90,11 @@ func (r *renderer) Close(dst []byte, b *dialect.Block) []byte {
 		r.next++
 	}
 	switch {
+	case !r.hasPart(b):
 	case b.Kind == dialect.ToolCall:
 		dst = r.chunk(dst, b, b.Text, r.signature(r.a.Blocks[r.sealed:r.next-1], true))
 		r.sealed = r.next
-	case b.Kind == dialect.Media, b.Kind == dialect.Opaque && r.native():
+	case b.Kind == dialect.Media, b.Kind == dialect.Opaque:
 		dst = r.chunk(dst, b, b.Text, nil)
 	}
 	return dst

@@ -8,7 +8,7 @@ import (
 
 // Rules returns what the model demands of a conversation.
 func (Codec) Rules(_ *dialect.Prompt, t *dialect.Target) dialect.Rules {
-	rules := dialect.Rules{UserFirst: true, EndsInThought: true}
+	rules := dialect.Rules{UserFirst: true, EndsInThought: true, Draws: true}
 	if generationOf(t.Lineage()).thinks() {
 		rules.Takes, rules.Signs = dialect.Signed, true
 	}

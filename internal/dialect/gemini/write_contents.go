@@ -50,13 +50,16 @@ func (w *writer) data(part *dialect.Part) *jsondoc.Writer {
 		return w.Key("text").Text(part.Text)
 	}
 	if w.p.Drop("detail", f.Detail); f.URL != nil {
+		if isUpload(f.URL.String()) { // only in Gemini's own dialect is its owner checked
+			w.p.Refuse(f.Feature().String(), "a file uploaded to Google can be named only in Gemini's own dialect")
+		}
 		return w.Key("fileData").Object().Key("mimeType").Str(f.MIME).Key("fileUri").Text(f.URL).EndObject()
 	}
 	return w.Key("inlineData").Object().Key("mimeType").Str(f.MIME).Key("data").Text(f.Data).EndObject()
 }
 
 // modelTurn puts each signature back on the part that it came on. From Gemini 3 on the first call
-// must have one, if only the substitute.
+// and any drawing must have one, if only the substitute.
 func (w *writer) modelTurn(parts []dialect.Part) {
 	var (
 		onData   []jsondoc.Text
@@ -81,6 +84,8 @@ func (w *writer) modelTurn(parts []dialect.Part) {
 			if w.data(part); len(onData) > 0 {
 				w.Key("thoughtSignature").Text(onData[0])
 				onData = onData[1:]
+			} else if part.File != nil && part.File.Drawn && w.model.number >= 300 {
+				w.Key("thoughtSignature").Str(substitute)
 			}
 			w.EndObject()
 		case part.Thought.Form == onCall:

@@ -35,15 +35,24 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 		patch.Delete(r.Body, "max_completion_tokens")
 		patch.Set(r.Body, "max_tokens", limit.Raw())
 	}
-	if q.callIDs != (dialect.IDRule{}) {
+	if q.callIDs != (dialect.IDRule{}) || q.noThoughtContent {
 		for message := range r.Body.Get("messages").Items() {
-			q.callIDs.Mend(patch, message.Get("tool_call_id"))
-			for call := range message.Get("tool_calls").Items() {
-				q.callIDs.Mend(patch, call.Get("id"))
-			}
+			q.mend(out, patch, message)
 		}
 	}
 	return nil
+}
+
+// mend takes from a message what another provider left there and this one refuses.
+func (q *quirks) mend(out *dialect.Outbound, patch *jsondoc.Patch, message jsondoc.Value) {
+	q.callIDs.Mend(patch, message.Get("tool_call_id"))
+	for call := range message.Get("tool_calls").Items() {
+		q.callIDs.Mend(patch, call.Get("id"))
+	}
+	if q.noThoughtContent && message.Get("reasoning_content").Kind() != jsondoc.Missing {
+		patch.Delete(message, "reasoning_content")
+		out.Dropped.Add("reasoning_content")
+	}
 }
 
 func wantsUsage(r *dialect.Request) bool {

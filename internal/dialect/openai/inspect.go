@@ -30,6 +30,9 @@ var embeddingFields = []dialect.Field{
 	{Key: "user"},
 }
 
+// searchMark is in the names of OpenAI's models that search the web for every answer.
+const searchMark = "-search-"
+
 // Inspect reads what policy needs from a request for a chat completion or for embeddings.
 func (Codec) Inspect(r *dialect.Request) error {
 	fields := chatFields
@@ -46,7 +49,7 @@ func (Codec) Inspect(r *dialect.Request) error {
 	}
 	err := r.ReadCommon()
 	r.Choices = max(1, r.Body.Get("n").Int())
-	if r.WebSearches == 0 && dialect.ContainsAny(r.Model, "-search-", ":online") {
+	if r.WebSearches == 0 && dialect.ContainsAny(r.Model, searchMark, ":online") {
 		r.AddWebSearch("web_search", 1)
 	}
 	return err
@@ -123,6 +126,9 @@ func CacheMarkOf(v jsondoc.Value) jsondoc.Value {
 func inspectMessage(r *dialect.Request, message jsondoc.Value) {
 	r.AddReference(message.Get("audio").Get("id"))
 	r.AddCacheMark(message.Get("cache_control"))
+	for image := range message.Get("images").Items() {
+		r.AddMedia(0, image.Get("image_url").Get("url").Text()) // a model without vision goes without it
+	}
 	for part := range message.Get("content").Items() {
 		r.AddCacheMark(CacheMarkOf(part))
 		kind := part.Get("type").Bytes()
@@ -142,13 +148,19 @@ func inspectMessage(r *dialect.Request, message jsondoc.Value) {
 	}
 }
 
+// declaration returns the object that describes a tool of the caller's, which its type picks.
+func declaration(tool jsondoc.Value) jsondoc.Value {
+	if tool.Get("type").Is("custom") {
+		return tool.Get("custom")
+	}
+	return tool.Get("function").Or(tool)
+}
+
 func inspectTool(r *dialect.Request, tool jsondoc.Value) {
-	r.AddCacheMark(tool.Get("cache_control").Or(tool.Get("function").Get("cache_control")))
+	r.AddCacheMark(tool.Get("cache_control").Or(declaration(tool).Get("cache_control")))
 	switch kind := tool.Get("type"); {
-	case kind.Is("custom"):
-		r.AddFunction(tool.Get("custom").Get("name"))
-	case kind.Is("function"), !kind.Present():
-		r.AddFunction(tool.Get("function").Or(tool).Get("name"))
+	case kind.Is("function"), kind.Is("custom"), !kind.Present():
+		r.AddFunction(declaration(tool).Get("name"))
 	case dialect.ContainsAny(kind.Str(), "search"):
 		r.AddWebSearch(kind.Str(), 0)
 	default:

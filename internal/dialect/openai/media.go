@@ -16,6 +16,18 @@ func ReadImage(p *dialect.Prompt, url, detail jsondoc.Value) dialect.Part {
 	return p.FilePart(f)
 }
 
+// readDrawings appends the images of an earlier answer.
+func readDrawings(p *dialect.Prompt, parts []dialect.Part, images jsondoc.Value) []dialect.Part {
+	for image := range images.Items() {
+		if mime, data, ok := dialect.SplitDataURL(image.Get("image_url").Get("url").Text()); ok {
+			parts = append(parts, dialect.Part{Kind: dialect.Media, File: &dialect.File{MIME: mime, Data: data, Drawn: true}})
+		} else {
+			p.Dropped.Add(dialect.EarlierImages)
+		}
+	}
+	return parts
+}
+
 // ReadAudio reads an input_audio object.
 func ReadAudio(p *dialect.Prompt, v jsondoc.Value) dialect.Part {
 	mime := "audio/" + v.Get("format").Str()

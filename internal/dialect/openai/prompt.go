@@ -108,7 +108,7 @@ func readTool(p *dialect.Prompt, v jsondoc.Value) {
 		return
 	}
 	p.Only(v, "type", "function", "custom", "cache_control", "eager_input_streaming")
-	declared := v.Get("function").Or(v.Get("custom"))
+	declared := declaration(v)
 	tool := ReadTool(p, declared, kind.Is("custom"))
 	tool.Cache = p.Mark(v.Get("cache_control").Or(declared.Get("cache_control")))
 	p.Tools = append(p.Tools, tool)
@@ -183,7 +183,7 @@ func RoleOf(p *dialect.Prompt, role jsondoc.Value) dialect.Role {
 func readHistory(p *dialect.Prompt, message jsondoc.Value) {
 	// Clients send an answer's message back whole, so its members are known here too.
 	p.Only(message, "role", "content", "tool_calls", "tool_call_id", "name", "refusal", "annotations", "cache_control",
-		"prefix", "parsed", "reasoning", "reasoning_content", "reasoning_details")
+		"prefix", "parsed", "reasoning", "reasoning_content", "reasoning_details", "images")
 	var few [4]dialect.Part
 	parts := readContent(p, few[:0], message.Get("content").Or(message.Get("refusal")))
 	if mark := p.Mark(message.Get("cache_control")); mark != dialect.CacheNone && len(parts) > 0 {
@@ -199,9 +199,12 @@ func readHistory(p *dialect.Prompt, message jsondoc.Value) {
 	} else if !name.Zero() { // tells speakers apart, which no other dialect can
 		parts = slices.Insert(parts, 0, dialect.Part{Text: append(name.Text(), ':')})
 	}
-	if role == dialect.Assistant {
+	if role != dialect.Assistant {
+		p.Unknown([]byte("images"), message.Get("images"))
+	} else {
 		p.Continues = message.Get("prefix").Bool()
 		p.Drop("reasoning_content", message.Get("reasoning_content").Or(message.Get("reasoning")).Or(message.Get("reasoning_details")))
+		parts = readDrawings(p, parts, message.Get("images"))
 		for call := range message.Get("tool_calls").Items() {
 			f, custom := call.Get("function"), call.Get("type").Is("custom")
 			if custom {

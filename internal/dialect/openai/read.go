@@ -48,6 +48,9 @@ func readChunk(a *dialect.Answer, chunk jsondoc.Value, key string) {
 		a.Failure = dialect.FailureIn(chunk)
 	}
 	if usage := chunk.Get("usage").Or(chunk.Get("x_groq").Get("usage")); !usage.Zero() {
+		if strings.Contains(a.Model, searchMark) {
+			a.Usage.WebSearches = 1 // it is billed, though the usage leaves it out
+		}
 		ReadUsage(&a.Usage, usage)
 		a.Usage.ServiceTier = chunk.Get("service_tier").Or(usage.Get("service_tier")).Str()
 		// Some vendors report a running total, which is final only at the end.

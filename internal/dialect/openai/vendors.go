@@ -12,12 +12,13 @@ type quirks struct {
 	official bool // it is OpenAI's own service, with all its hints and limits
 	callIDs  dialect.IDRule
 
-	noStreamOptions bool   // it refuses stream_options, and reports usage unasked
-	onlyMaxTokens   bool   // it refuses max_completion_tokens
-	seedKey         string // if not "seed"
-	topK            bool
-	noSchemas       bool
-	caches          bool // it takes cache_control
+	noStreamOptions  bool   // it refuses stream_options, and reports usage unasked
+	onlyMaxTokens    bool   // it refuses max_completion_tokens
+	noThoughtContent bool   // it refuses reasoning_content in a history
+	seedKey          string // if not "seed"
+	topK             bool
+	noSchemas        bool
+	caches           bool // it takes cache_control
 
 	documents  documentStyle
 	video      bool
@@ -68,13 +69,13 @@ var vendors = map[string]quirks{
 	"azure":      {official: true, callIDs: dialect.IDRule{Max: 40}, thoughts: thoughtNone},
 	"openrouter": {topK: true, caches: true, documents: anyFiles, video: true, plugins: true, continues: true, effort: effortObject, thoughts: thoughtDetails},
 	"mistral": {
-		callIDs: dialect.IDRule{Exact: 9}, noStreamOptions: true, onlyMaxTokens: true, seedKey: "random_seed",
+		callIDs: dialect.IDRule{Exact: 9}, noStreamOptions: true, onlyMaxTokens: true, noThoughtContent: true, seedKey: "random_seed",
 		documents: documentURLs, prefix: true, alternates: true,
 		effort: effortOnOff, reasoners: []string{"mistral-small-latest", "mistral-medium-latest"}, thoughts: thoughtChunks,
 	},
 	"deepseek":   {noSchemas: true, documents: noDocuments, effort: effortSwitch, thoughts: thoughtDemand},
-	"groq":       {documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
-	"cerebras":   {documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
+	"groq":       {noThoughtContent: true, documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
+	"cerebras":   {noThoughtContent: true, documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
 	"cohere":     {documents: noDocuments, effort: effortOnOff, reasoners: []string{"reasoning"}, thoughts: thoughtNone},
 	"xai":        {documents: noDocuments, reasoners: []string{"grok-3-mini", "grok-4.3"}},
 	"together":   {topK: true, documents: noDocuments, reasoners: gptOSS},

@@ -157,6 +157,8 @@ func (w *writer) reasoning() (effort dialect.Effort) {
 			w.p.Dropped.Add("reasoning beside tools")
 		}
 	case !thinking.On() && !thinking.Off():
+	case thinking.On() && !thinking.Explicit() && dialect.ContainsAny(w.t.Lineage(), "claude"):
+		w.p.Dropped.Add("reasoning effort " + thinking.Overall.String()) // here it would turn thinking on
 	case w.effort == effortSwitch && thinking.Off():
 		w.Literal(`"thinking":{"type":"disabled"}`)
 	case w.effort == effortSwitch:

@@ -38,7 +38,7 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 			}
 			continue
 		}
-		recalled, err := stored.get(item.Get("id"))
+		recalled, err := stored.take(item.Get("id"))
 		if err != nil {
 			return err
 		}
@@ -47,6 +47,9 @@ func (Codec) Forward(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Req
 		} else {
 			patch.Remove(item)
 		}
+	}
+	if isStateless(r) {
+		return disguiseStrangers(patch, input, t)
 	}
 	return nil
 }

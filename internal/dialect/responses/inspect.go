@@ -31,7 +31,8 @@ func (Codec) Inspect(r *dialect.Request) error {
 	if err := dialect.CheckFields(r.Body, policyFields); err != nil {
 		return err
 	}
-	r.Stored = r.Operation == dialect.Generate
+	store := r.Body.Get("store")
+	r.Stored = r.Operation == dialect.Generate && (store.Bool() || !store.Present())
 	for key, v := range r.Body.Members() {
 		if v.Present() {
 			inspectField(r, key.Bytes(), v)
@@ -62,8 +63,6 @@ func inspectField(r *dialect.Request, key []byte, v jsondoc.Value) {
 		r.MaxOutput = max(0, v.Int())
 	case "background":
 		r.Background = v.Bool()
-	case "store":
-		r.Stored = r.Stored && v.Bool()
 	case "previous_response_id", "conversation":
 		addReference(r, v.Get("id").Or(v))
 	case "prompt":
@@ -93,20 +92,15 @@ func addReference(r *dialect.Request, id jsondoc.Value) {
 }
 
 func inspectItem(r *dialect.Request, item jsondoc.Value) {
-	switch kind := item.Get("type"); {
-	case isReference(item):
+	if isReference(item) || isLookedUp(item) && (isHollow(item) || !isStateless(r)) {
 		addReference(r, item.Get("id"))
+	}
+	switch kind := item.Get("type"); {
 	case kind.Is("reasoning"):
-		if item.Get("encrypted_content").Zero() && item.Get("content").Zero() {
-			addReference(r, item.Get("id"))
-		}
 	case kind.Is("additional_tools"), kind.Is("tool_search_output"):
 		inspectTools(r, item.Get("tools"))
 	case kind.Is("image_generation_call"):
 		r.AddMedia(dialect.FeatureVision, item.Get("result").Text())
-		if item.Get("result").Zero() {
-			addReference(r, item.Get("id"))
-		}
 	default:
 		content := item.Get("content").Or(item.Get("output"))
 		inspectPart(r, content) // a computer call's screenshot

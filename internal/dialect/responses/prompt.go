@@ -29,7 +29,7 @@ func (Codec) ReadPrompt(p *dialect.Prompt, r *dialect.Request, t *dialect.Target
 	p.Messages = make([]dialect.Message, 0, input.Len())
 	for item := range input.Items() {
 		if id := item.Get("id"); isOurs(id) && isReference(item) {
-			item, err = stored.get(id)
+			item, err = stored.take(id)
 			p.Abort(err)
 		}
 		readItem(p, item)
@@ -73,7 +73,14 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 // toolSearch names the function that stands for a search among tools that the client runs.
 const toolSearch = "tool_search"
 
+// longestNamespace bounds a name that is worked into that of every tool under it.
+const longestNamespace = 256
+
 func readTools(p *dialect.Prompt, tools jsondoc.Value, namespace string) {
+	if len(namespace) > longestNamespace {
+		p.Abort(dialect.Invalid("tools", "the name of a namespace may have at most %d bytes", longestNamespace))
+		return
+	}
 	for v := range tools.Items() {
 		switch kind := v.Get("type"); {
 		case kind.Is("function"), kind.Is("custom"):
@@ -144,11 +151,13 @@ func readItem(p *dialect.Prompt, item jsondoc.Value) {
 // readToolSearch declares the tools that a search found. One that the client ran stays in the
 // history as a call whose result names them.
 func readToolSearch(p *dialect.Prompt, item jsondoc.Value) {
-	known := len(p.Tools)
-	readTools(p, item.Get("tools"), "")
+	known, isCall := len(p.Tools), item.Get("type").Is("tool_search_call")
+	if !isCall {
+		readTools(p, item.Get("tools"), "")
+	}
 	switch {
 	case !item.Get("execution").Is("client"):
-	case item.Get("type").Is("tool_search_call"):
+	case isCall:
 		call := openai.ReadCall(item.Get("call_id"), item, false)
 		call.Name = toolSearch
 		p.Add(dialect.Assistant, call)

@@ -124,7 +124,11 @@ func openItem(a *dialect.Answer, key int64, item jsondoc.Value) *dialect.Block {
 	}
 	b := a.Open(kind, key)
 	b.Item = item.Get("id").Str()
-	a.OwnIfStored(item.Get("id"))
+	if kind != dialect.Reasoning && isLookedUp(item) {
+		a.Own(item.Get("id")) // so that even a stateless request can replay it unchanged
+	} else {
+		a.OwnIfStored(item.Get("id"))
+	}
 	describe(a, b, item)
 	return b
 }

@@ -134,6 +134,8 @@ func (r *renderer) writeItem(w *jsondoc.Writer, id string, blocks []dialect.Bloc
 	text := b.Text
 	if !whole {
 		status, text, blocks = "in_progress", nil, nil
+	} else if b.Cut {
+		status = "incomplete"
 	}
 	switch w.Object().Key("id").Str(id); b.Kind {
 	case dialect.Reasoning:

@@ -1,7 +1,6 @@
 package responses
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,13 +57,9 @@ func recallItems(input jsondoc.Value, t *dialect.Target) (storedItems, error) {
 			keys = append(keys, key)
 		}
 	}
-	if len(keys) == 0 || t.Recall == nil {
-		return nil, nil
-	}
-	slices.Sort(keys)
-	notes, err := t.Recall(slices.Compact(keys))
-	if err != nil {
-		return nil, fmt.Errorf("recalling items: %w", err)
+	notes, err := t.Notes(keys)
+	if len(notes) == 0 {
+		return nil, err
 	}
 	stored := make(storedItems, len(notes))
 	for key, note := range notes {
@@ -74,11 +69,16 @@ func recallItems(input jsondoc.Value, t *dialect.Target) (storedItems, error) {
 	return stored, nil
 }
 
-func (s storedItems) get(id jsondoc.Value) (jsondoc.Value, error) {
-	if key, i := locate(id.Str()); i >= 0 && i < len(s[key]) {
-		return s[key][i], nil
+// take gives out each item once, or a small request could grow without bound.
+func (s storedItems) take(id jsondoc.Value) (item jsondoc.Value, err error) {
+	key, i := locate(id.Str())
+	if i < 0 || i >= len(s[key]) {
+		return item, dialect.Invalid("input", `item_reference %.80q is unknown or has expired; %s`, id.Str(), remedy)
 	}
-	return jsondoc.Value{}, dialect.Invalid("input", `item_reference %.80q is unknown or has expired; %s`, id.Str(), remedy)
+	if item, s[key][i] = s[key][i], item; !item.Present() {
+		return item, dialect.Invalid("input", `item_reference %.80q repeats an earlier one`, id.Str())
+	}
+	return item, nil
 }
 
 const remedy = `send the whole conversation in "input", with "store": false`

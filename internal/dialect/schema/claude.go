@@ -15,6 +15,9 @@ func ForClaude(root jsondoc.Value) (closed []byte, loosened bool, err error) {
 		if extra := s.Get("additionalProperties"); extra.Present() && !isClosed(s) {
 			return nil, false, errors.New("it cannot enforce a schema with additionalProperties")
 		}
+		if isObject(s) && !isClosed(s) && !s.Get("properties").Present() { // closed, it could only be empty
+			return nil, false, errors.New("it cannot enforce a free-form object; list the object's properties")
+		}
 		for key, v := range s.Members() {
 			loosened = loosened || isBound(key, v)
 		}
