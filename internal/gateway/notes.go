@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/weir-gateway/weir/internal/dialect"
@@ -21,7 +22,9 @@ func (c *call) lookUp(keys []string) (map[string]note.Note, error) {
 		return nil, dialect.Invalid("", "The request refers to more than %d earlier items.", maxLookups)
 	}
 	notes, err := c.Notes.Get(c.r.Context(), c.owner(), keys)
-	if err != nil {
+	if errors.Is(err, note.ErrTooMuch) {
+		return nil, dialect.Invalid("", "%v", err)
+	} else if err != nil {
 		c.Log.Error("cannot read notes", "request", c.entry.ID, "error", err)
 		return nil, errNoStore
 	}

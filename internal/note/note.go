@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -23,7 +24,13 @@ const (
 	briefLifetime = 6 * time.Hour
 )
 
-const queryTimeout = 10 * time.Second
+const (
+	queryTimeout = 10 * time.Second
+	maxFetched   = 64 << 20
+)
+
+// ErrTooMuch is returned for a look-up that finds more than one request could use.
+var ErrTooMuch = errors.New("the request refers to more than 64 MiB of earlier answers")
 
 // An Owner is a caller on one gateway: a user, or a token that is bound to none.
 type Owner struct {
@@ -106,7 +113,7 @@ func (s *Store) commit(g *group) error {
 func (s *Store) Get(ctx context.Context, o Owner, keys []string) (map[string]Note, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	found := map[string]Note{}
+	found, fetched := map[string]Note{}, 0
 	for keys := range slices.Chunk(keys, 500) {
 		byID, ids := map[string]string{}, make([]any, len(keys))
 		for i, key := range keys {
@@ -119,6 +126,9 @@ func (s *Store) Get(ctx context.Context, o Owner, keys []string) (map[string]Not
 			var sealed []byte
 			if err := scan(&id, &sealed); err != nil {
 				return err
+			}
+			if fetched += len(sealed); fetched > maxFetched {
+				return ErrTooMuch
 			}
 			plain, err := s.vault.Unseal(sealed, []byte(id))
 			credential, data, _ := bytes.Cut(plain, []byte("/"))
