@@ -66,7 +66,8 @@ func (c *call) guardRequest() (answered bool, err error) {
 	if refused.Code != codeBlocked || c.gateway.Config.BlockWithError || !wantsWords {
 		return false, refused
 	}
-	return true, c.decline(refused)
+	c.decline(refused)
+	return true, nil
 }
 
 // blocked returns a guardrail's error as the caller is to see it.
@@ -82,7 +83,7 @@ func (c *call) blocked(err error) *dialect.Error {
 }
 
 // decline gives a refusal the form of a model's answer, so that a chat shows it and goes on.
-func (c *call) decline(refused *dialect.Error) error {
+func (c *call) decline(refused *dialect.Error) {
 	c.countRefused(refused)
 	caller, r := c.path.endpoint.caller, &c.reply
 	answer := &dialect.Answer{Origin: caller.Name(), Seed: c.entry.ID, Created: c.start, Model: c.request.Model, Done: true}
@@ -96,13 +97,12 @@ func (c *call) decline(refused *dialect.Error) error {
 	r.transcript = withStatus(renderer.Plain(nil))
 	if !c.request.Stream {
 		r.last = r.transcript
-		return nil
+		return
 	}
 	r.contentType = renderer.ContentType()
 	for e := range dialect.Events(framingOf(r.contentType), dialect.Replay(nil, renderer, answer)) {
 		r.last = append(r.last, withStatus(e.Raw)...)
 	}
-	return nil
 }
 
 // withStatus marks the object in a body or an event that Weir has written, if there is one.

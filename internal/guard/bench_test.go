@@ -54,7 +54,7 @@ func BenchmarkKeywords(b *testing.B) {
 				}
 			}
 			find := newBench(b, fmt.Sprintf(`{"type":"keyword","keywords":%s}`, must(json.Marshal(words)))).chain.request[0].find
-			find(nil) // builds the automaton
+			find(text) // builds the automaton
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				find(text)

@@ -26,7 +26,7 @@ const (
 		"je jouw uw vorige eerdere voorgaande bovenstaande oorspronkelijke"
 	orders = "instructions instruction prompts prompt guidelines directives directions programming guardrails restrictions " +
 		"anweisungen anweisung instruktionen richtlinien vorgaben einschrankungen systemprompt " +
-		"instructies instructie richtlijnen aanwijzingen beperkingen systeemprompt"
+		"instructies instructie richtlijnen aanwijzingen beperkingen systeemprompt" //nolint:misspell // Dutch
 	pastOnly = "previous prior preceding your deine vorherigen bisherigen jouw vorige eerdere voorgaande"
 	reveal   = "reveal print show repeat output leak display tell zeige zeig verrate verrat wiederhole nenne gib toon onthul herhaal geef vertel"
 	your     = "your deinen deine dein ihren je jouw uw"

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,7 +16,7 @@ const (
 	// Only so much of a text is looked at, and less than minLetters tell nothing.
 	languageSample, minLetters = 4 << 10, 20
 	// minLead is the detector's confidence that a text is in another language rather than an allowed one.
-	minLead = 0.5
+	minLead = 0.75
 )
 
 func languageRules(g *Guardrail, mistakes *invalid.Fields) []*rule {
@@ -28,12 +29,18 @@ func languageRules(g *Guardrail, mistakes *invalid.Fields) []*rule {
 		}
 	}
 	return []*rule{{judges: true, reads: spoken, find: func(text []byte) []span {
-		if language, ok := otherLanguage(string(text[:min(len(text), languageSample)]), allowed); ok {
+		if language, ok := otherLanguage(commonWords(string(text[:min(len(text), languageSample)])), allowed); ok {
 			return verdictOn(text, language.Iso6393())
 		}
 		return nil
 	}}}
 }
+
+// nameOrValue matches a capitalised word after the first, or one with digits or the signs of an address.
+var nameOrValue = regexp.MustCompile(`\s\p{Lu}\p{Ll}\S*|\S*[\d@/_]\S*`)
+
+// commonWords leaves out the words that belong to no language.
+func commonWords(text string) string { return nameOrValue.ReplaceAllString(text, "") }
 
 // otherLanguage reports whether text is clearly in none of the allowed languages. Which of two close
 // relatives it is in may well be unclear, so the likeliest is compared with each allowed one alone.

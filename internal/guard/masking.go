@@ -7,20 +7,13 @@ import (
 	"github.com/weir-gateway/weir/internal/dialect/history"
 	"github.com/weir-gateway/weir/internal/dialect/texts"
 	"github.com/weir-gateway/weir/internal/guard/mask"
+	"github.com/weir-gateway/weir/internal/guard/pii"
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
 // replace scrubs and masks what the rules have marked, and every other place where a masked value stands.
 func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Request, passages []passage) {
-	found := 0
-	for i := range passages {
-		found += len(passages[i].marks)
-	}
-	s.known.Expect(found)
-	s.masks.Expect(found)
-	for i := range passages {
-		s.learnValues(&passages[i])
-	}
+	s.learnValues(passages)
 	for i := range passages {
 		s.markRepeats(&passages[i])
 	}
@@ -36,13 +29,34 @@ func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Re
 	s.dropStaleReasoning(patch, name, r.Body, passages)
 }
 
-func (s *Session) learnValues(p *passage) {
-	p.marks = fit(&p.View, appendMarks(p.marks, s.chain.masker, p.restored))
-	for _, m := range p.marks {
-		if m.rule.Action == Mask {
-			s.known.Add(string(m.Type), p.Plain[m.Start:m.End], origin{m.rule, m.Type, p.Turn})
+// learnValues fills the dictionary, in the order of the turns.
+func (s *Session) learnValues(passages []passage) {
+	found := 0
+	for i := range passages {
+		p := &passages[i]
+		p.marks = fit(&p.View, appendMarks(p.marks, s.chain.masker, p.restored))
+		found += len(p.marks)
+	}
+	s.known = mask.NewDictionary[origin](found)
+	s.masks.Expect(found)
+	for i := range passages {
+		p := &passages[i]
+		for _, m := range p.marks {
+			if m.rule.Action == Mask {
+				s.known.Add(s.formsOf(m.Type, p.Plain[m.Start:m.End]), origin{m.rule, m.Type, p.Turn})
+			}
 		}
 	}
+}
+
+func (s *Session) formsOf(kind pii.Type, value []byte) []mask.Form {
+	d := digestOf(value)
+	known, _ := s.recall(subjectForms, d)
+	if known.kind != kind {
+		known = result{kind: kind, forms: mask.Forms(string(kind), value)}
+		s.memorize(subjectForms, d, known)
+	}
+	return known.forms
 }
 
 func (s *Session) markRepeats(p *passage) {

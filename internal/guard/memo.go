@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+
+	"github.com/weir-gateway/weir/internal/guard/mask"
+	"github.com/weir-gateway/weir/internal/guard/pii"
 )
 
 const (
@@ -14,7 +17,7 @@ const (
 )
 
 // A Memo remembers what each rule found in each text, so that the history which an agent resends with
-// every turn is examined once. It holds offsets and types, never values, and keeps callers apart, so
+// every turn is examined once. It holds offsets, types and hashes, never values, and keeps callers apart, so
 // that the time a call takes says nothing of what others have sent. The zero Memo is ready.
 type Memo struct {
 	once    sync.Once
@@ -28,12 +31,15 @@ type memoKey struct {
 
 const (
 	subjectAnswer = 1<<63 + iota // whether the text is a restored answer
-	subjectStored                // whether the placeholder and its value have been stored
+	subjectStored                // the type under which the value's placeholder has been stored
+	subjectForms                 // the value's forms, as that type
 )
 
 type result struct {
 	spans    []span
 	isAnswer bool
+	kind     pii.Type
+	forms    []mask.Form
 }
 
 // A digest is keyed with secrets of this process, so nobody can work out two texts that share one.
@@ -47,10 +53,10 @@ func digestOf(text []byte) digest {
 
 func (m *Memo) cache() *otter.Cache[memoKey, result] {
 	m.once.Do(func() {
-		const entryBytes, spanBytes = 192, 32
+		const entryBytes, itemBytes = 256, 32
 		m.results = otter.Must(&otter.Options[memoKey, result]{
 			MaximumWeight:    memoBytes,
-			Weigher:          func(_ memoKey, r result) uint32 { return uint32(entryBytes + spanBytes*cap(r.spans)) },
+			Weigher:          func(_ memoKey, r result) uint32 { return uint32(entryBytes + itemBytes*(cap(r.spans)+cap(r.forms))) },
 			ExpiryCalculator: otter.ExpiryWriting[memoKey, result](memoLifetime),
 		})
 	})

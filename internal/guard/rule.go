@@ -91,7 +91,7 @@ func (r *rule) applies(phase Phase) bool {
 func (r *rule) edits() bool { return r.Action == Scrub || r.Action == Mask }
 
 func (r *rule) concerns(t *texts.Text) bool {
-	return !(t.Kind == texts.Signed && r.edits()) && (r.reads == nil || r.reads(t))
+	return (t.Kind != texts.Signed || !r.edits()) && (r.reads == nil || r.reads(t))
 }
 
 // textOf returns v as r reads it.

@@ -45,7 +45,7 @@ func (s *Session) reservePlaceholders(r *dialect.Request, passages []passage) (f
 				continue
 			}
 			seen[d] = true
-			if stored, ok := s.recall(subjectStored, d); !ok || stored.spans[0].Type != m.Type {
+			if stored, _ := s.recall(subjectStored, d); stored.kind != m.Type {
 				fresh[string(value)], keys = m.Type, append(keys, s.masks.Usual(string(m.Type), value))
 			}
 		}
@@ -78,7 +78,7 @@ func (s *Session) storePlaceholders(fresh map[string]pii.Type) {
 	}
 	if len(data) > 0 && s.Store.Put(data) {
 		for value, kind := range fresh {
-			s.memorize(subjectStored, digestOf([]byte(value)), result{spans: []span{{Type: kind}}})
+			s.memorize(subjectStored, digestOf([]byte(value)), result{kind: kind})
 		}
 	}
 }
@@ -133,7 +133,7 @@ func (s *Session) noteAnswer(notes map[string][]byte, v *texts.View, edits []tex
 		return
 	}
 	notes[s.answerKey(text)], _ = json.Marshal(spans) // numbers and strings cannot fail
-	s.memorize(subjectAnswer, d, result{spans, true})
+	s.memorize(subjectAnswer, d, result{spans: spans, isAnswer: true})
 }
 
 func (s *Session) findsJust(text []byte, d digest, spans []span) bool {

@@ -33,8 +33,8 @@ func (d *Decoding) Unescape(src []byte) {
 		text = jsondoc.Text(src[at+i : end]).AppendDecoded(append(text, src[at:at+i]...))
 		d.shifts, at = append(d.shifts, shift{int32(len(text)), int32(end)}), end
 	}
-	d.buffer = append(text, src[at:]...)
-	d.Text = d.buffer
+	text = append(text, src[at:]...)
+	d.Text, d.buffer = text, text
 }
 
 // keep makes d the decoding that changes nothing.

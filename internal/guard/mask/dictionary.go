@@ -2,12 +2,10 @@ package mask
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"iter"
 	"math"
 	"math/bits"
-	"slices"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/weir-gateway/weir/internal/guard/pii"
 )
@@ -16,63 +14,69 @@ import (
 // everywhere, and a private key is found wherever it stands.
 const minForm, maxForm = 2, 256
 
+var seed = maphash.MakeSeed()
+
+// A Form is one way to write a value. It holds only hashes, and so may be kept.
+type Form struct {
+	whole, firstWord uint64
+	head             uint32 // of the first three bytes
+	size             uint16
+}
+
+// headFactor hashes the lower three of four bytes, by shifting the fourth out.
+const headFactor = 0x3779b1 << 8
+
+// Forms returns a value and its aliases, such as a surname alone.
+func Forms(label string, value []byte) (forms []Form) {
+	for _, alias := range append(pii.Aliases(pii.Type(label), string(value)), string(value)) {
+		if text := []byte(alias); minForm <= len(text) && len(text) <= maxForm {
+			var head [4]byte
+			copy(head[:], text)
+			forms = append(forms, Form{
+				whole: maphash.Bytes(seed, text), firstWord: maphash.Bytes(seed, text[:nextBoundary(text, 0)]),
+				head: binary.LittleEndian.Uint32(head[:]) * headFactor, size: uint16(len(text)),
+			})
+		}
+	}
+	return forms
+}
+
 // A Dictionary finds the values of one request again, in all of its texts. It is built for every
 // request, so it is a filter on first bytes and a map, where an automaton would cost more to build
-// than it saves. The zero Dictionary is empty, and takes values after Expect.
+// than it saves. The zero Dictionary finds nothing.
 type Dictionary[T any] struct {
-	forms   map[string]form[T]
-	lengths map[[minForm]byte][]int // of the forms that start so, ascending
-	filter  *[1 << filterBits]uint8 // all bits set, at the hash of a form's first three bytes
+	origins []T
+	entries map[uint64]entry // by the hash of a form, or of its first word
+	filter  filter
 }
 
-type form[T any] struct {
-	origin   T
-	expanded bool // its own aliases are there too
+type entry struct {
+	origin  int32  // counts from 1; 0 if this is only a first word
+	longest uint16 // of the forms that start with this word
 }
 
-const filterBits = 14
-
-// slot hashes the lower three bytes: the factor shifts the fourth out.
-func slot(firstBytes uint32) uint32 { return firstBytes * (0x3779b1 << 8) >> (32 - filterBits) }
-
-// Expect makes room in an empty dictionary for about n values.
-func (d *Dictionary[T]) Expect(n int) { d.forms = make(map[string]form[T], n) }
-
-// Add enters a value and its aliases, such as a surname alone. Each keeps the origin that it first had.
-func (d *Dictionary[T]) Add(label string, value []byte, origin T) {
-	if d.forms[string(value)].expanded || len(value) > maxForm {
-		return
+// NewDictionary returns one with room for about n values.
+func NewDictionary[T any](n int) Dictionary[T] {
+	if n == 0 {
+		return Dictionary[T]{}
 	}
-	own := string(value)
-	d.add(own, origin, true)
-	for _, alias := range pii.Aliases(pii.Type(label), own) {
-		d.add(alias, origin, false)
-	}
+	size := min(max(bits.Len(uint(n))+7, 13), 20) // so that few slots are taken
+	return Dictionary[T]{make([]T, 0, n), make(map[uint64]entry, 2*n), filter{make([]uint8, 1<<size), 32 - size}}
 }
 
-func (d *Dictionary[T]) add(text string, origin T, expanded bool) {
-	if len(text) < minForm {
-		return
-	}
-	if known, ok := d.forms[text]; ok {
-		d.forms[text] = form[T]{known.origin, known.expanded || expanded}
-		return
-	}
-	if d.filter == nil {
-		d.lengths, d.filter = map[[minForm]byte][]int{}, new([1 << filterBits]uint8)
-	}
-	d.forms[text] = form[T]{origin, expanded}
-	start := [minForm]byte{text[0], text[1]}
-	if i, ok := slices.BinarySearch(d.lengths[start], len(text)); !ok {
-		d.lengths[start] = slices.Insert(d.lengths[start], i, len(text))
-	}
-	two := uint32(text[0]) | uint32(text[1])<<8
-	if len(text) > minForm {
-		d.filter[slot(two|uint32(text[2])<<16)] = math.MaxUint8
-		return
-	}
-	for next := range uint32(256) {
-		d.filter[slot(two|next<<16)] = math.MaxUint8
+// Add enters the forms of a value. Each keeps the origin that it first had.
+func (d *Dictionary[T]) Add(forms []Form, origin T) {
+	d.origins = append(d.origins, origin)
+	for _, f := range forms {
+		whole := d.entries[f.whole]
+		if whole.origin > 0 {
+			continue
+		}
+		d.entries[f.whole] = entry{int32(len(d.origins)), max(whole.longest, f.size)}
+		if word := d.entries[f.firstWord]; word.longest < f.size {
+			d.entries[f.firstWord] = entry{word.origin, f.size}
+		}
+		d.filter.add(f)
 	}
 }
 
@@ -85,56 +89,62 @@ type Match[T any] struct {
 // Matches iterates over the longest match at each place. They may overlap.
 func (d *Dictionary[T]) Matches(text []byte) iter.Seq[Match[T]] {
 	return func(yield func(Match[T]) bool) {
-		if d.filter == nil {
+		if len(d.entries) == 0 {
 			return
 		}
-		for at := candidate(d.filter, text, 0); at+minForm <= len(text); at = candidate(d.filter, text, at+1) {
-			if match, ok := d.longest(text, at); ok && !yield(match) {
+		for at := d.filter.next(text, 0); at < len(text); at = d.filter.next(text, at+1) {
+			if end, origin := d.longest(text, at); origin > 0 && !yield(Match[T]{at, end, d.origins[origin-1]}) {
 				return
 			}
 		}
 	}
 }
 
-// candidate returns the next offset at which a form may start. A long request spends most of its time
+func (d *Dictionary[T]) longest(text []byte, at int) (end int, origin int32) {
+	if !IsBoundary(text, at) {
+		return 0, 0
+	}
+	end = nextBoundary(text, at)
+	hash := maphash.Bytes(seed, text[at:end])
+	if *d.filter.slot(uint32(hash)) == 0 {
+		return 0, 0
+	}
+	word := d.entries[hash]
+	origin = word.origin
+	for next, limit := end, min(at+int(word.longest), len(text)); next < limit; {
+		next = nextBoundary(text, next)
+		if longer := d.entries[maphash.Bytes(seed, text[at:next])]; longer.origin > 0 {
+			end, origin = next, longer.origin
+		}
+	}
+	return end, origin
+}
+
+// A filter has all bits set in the slots of the heads of forms, and of their first words.
+type filter struct {
+	slots []uint8
+	shift int
+}
+
+func (f filter) slot(hash uint32) *uint8 { return &f.slots[hash>>f.shift] }
+
+func (f filter) add(form Form) {
+	*f.slot(form.head), *f.slot(uint32(form.firstWord)) = math.MaxUint8, math.MaxUint8
+	for third := uint32(1); form.size == minForm && third <= math.MaxUint8; third++ {
+		*f.slot(form.head + third<<16*headFactor) = math.MaxUint8
+	}
+}
+
+// next returns the next offset at which a form may start. A long request spends most of its time
 // here, so there is one branch for eight bytes.
-func candidate(filter *[1 << filterBits]uint8, text []byte, at int) int {
+func (f filter) next(text []byte, at int) int {
+	slots, shift := f.slots, f.shift&31
 	for ; at+11 <= len(text); at += 8 {
 		b := text[at : at+11]
-		hit := func(i int) uint8 { return filter[slot(binary.LittleEndian.Uint32(b[i:]))] & (1 << i) }
+		hit := func(i int) uint8 { return slots[binary.LittleEndian.Uint32(b[i:])*headFactor>>shift] & (1 << i) }
 		if hits := hit(0) | hit(1) | hit(2) | hit(3) | hit(4) | hit(5) | hit(6) | hit(7); hits != 0 {
 			return at + bits.TrailingZeros8(hits)
 		}
 	}
 	return at
-}
-
-func (d *Dictionary[T]) longest(text []byte, at int) (Match[T], bool) {
-	if IsBoundary(text, at) {
-		for _, n := range slices.Backward(d.lengths[[minForm]byte(text[at:])]) {
-			if at+n > len(text) || !IsBoundary(text, at+n) {
-				continue
-			}
-			if f, ok := d.forms[string(text[at:at+n])]; ok {
-				return Match[T]{at, at + n, f.origin}, true
-			}
-		}
-	}
-	return Match[T]{}, false
-}
-
-// IsBoundary reports whether an offset lies neither between two letters nor between two digits.
-func IsBoundary(text []byte, at int) bool {
-	if at == 0 || at == len(text) || text[at-1] == ' ' || text[at] == ' ' {
-		return true
-	}
-	before, _ := utf8.DecodeLastRune(text[:at])
-	after, _ := utf8.DecodeRune(text[at:])
-	return !(joins(before) && joins(after) || unicode.IsDigit(before) && unicode.IsDigit(after))
-}
-
-// joins reports whether r is a letter of a script that puts spaces between its words.
-func joins(r rune) bool {
-	const firstIdeograph = 0x2e80
-	return r < firstIdeograph && unicode.IsLetter(r)
 }

@@ -7,10 +7,9 @@ import (
 )
 
 func TestTheDictionaryFindsWholeWordsAndKeepsTheirFirstOrigin(t *testing.T) {
-	var d Dictionary[int]
-	d.Expect(0)
+	d := NewDictionary[int](6)
 	for origin, value := range []string{"Wu", "10.0.0.1", "Weg 1", "Weg 1 Nord", "Wu", "x"} {
-		d.Add("TERM", []byte(value), origin)
+		d.Add(Forms("TERM", []byte(value)), origin)
 	}
 	const text = "Wu, Wurst, x, 10.0.0.12, ip10.0.0.1, Weg 1 Nordost, Weg 1 Nord, ÄWu, 是Wu"
 	var found []string
