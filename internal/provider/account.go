@@ -70,12 +70,16 @@ func (a *Account) Codec(caller dialect.Name, r *dialect.Request, model string) d
 		return codecs[v.Dialect]
 	case a.API != "":
 		return codecs[a.API]
-	case v.Responses && caller == dialect.Responses:
-		return codecs[dialect.Responses]
-	case (v.Name == OpenAI || v.Name == Azure) && needsResponses(caller, r, model):
+	case !a.hasResponses():
+	case caller == dialect.Responses, (v.Name == OpenAI || v.Name == Azure) && needsResponses(caller, r, model):
 		return codecs[dialect.Responses]
 	}
 	return codecs[dialect.Chat]
+}
+
+// hasResponses knows that Azure added that API in March 2025. Its undated versions sort after all dates.
+func (a *Account) hasResponses() bool {
+	return a.Vendor.Responses && (a.Vendor.Name != Azure || cmp.Or(a.Binding.APIVersion, "v1") >= "2025-03-01")
 }
 
 // needsResponses knows what OpenAI offers only there: some models, web search for ordinary ones,
@@ -96,7 +100,17 @@ func (a *Account) Send(ctx context.Context, method, model string, out *dialect.O
 	return a.send(ctx, method, a.url(model, out.Path), out)
 }
 
+// send tries once more if a short-lived token is refused, as that may only have expired early.
 func (a *Account) send(ctx context.Context, method, address string, out *dialect.Outbound) (*http.Response, error) {
+	resp, err := a.sendOnce(ctx, method, address, out)
+	if err != nil || !a.auth.tokenRefused(resp) {
+		return resp, err
+	}
+	_ = resp.Body.Close() // the second answer is the one that counts
+	return a.sendOnce(ctx, method, address, out)
+}
+
+func (a *Account) sendOnce(ctx context.Context, method, address string, out *dialect.Outbound) (*http.Response, error) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return nil, err
@@ -116,10 +130,14 @@ func (a *Account) send(ctx context.Context, method, address string, out *dialect
 	if a.evidence != nil {
 		a.witness(req, resp)
 	}
-	if err == nil {
-		resp.Request = nil // lets go of the body, which a long stream would otherwise keep
+	if err != nil {
+		return nil, err
 	}
-	return resp, err
+	if a.auth.tokenRefused(resp) {
+		a.auth.token.expire(req)
+	}
+	resp.Request = nil // lets go of the body, which a long stream would otherwise keep
+	return resp, nil
 }
 
 var jsonType = []string{"application/json"}

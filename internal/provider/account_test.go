@@ -87,6 +87,40 @@ func TestCloudKeysAreSignedAndExchangedAsTheProvidersDemand(t *testing.T) {
 	}
 }
 
+func TestARefusedAccessTokenIsReplacedOnce(t *testing.T) {
+	for expired, want := range map[int]int{1: http.StatusOK, 9: http.StatusUnauthorized} {
+		var issued int
+		google := transportFunc(func(r *http.Request) (*http.Response, error) {
+			w := httptest.NewRecorder()
+			if r.Header.Get("Authorization") == "" {
+				issued++
+				fmt.Fprintf(w, `{"access_token":"%d","expires_in":3600}`, issued)
+			} else if r.Header.Get("Authorization") <= fmt.Sprint("Bearer ", expired) {
+				http.Error(w, withReason("ACCESS_TOKEN_EXPIRED"), http.StatusUnauthorized)
+			}
+			return w.Result(), nil
+		})
+		a := open(t, Vertex, at("", Binding{Region: "eu"}), string(sim.New(sim.Options{}).ServiceAccount("http://127.0.0.1")), google)
+		resp, err := a.Send(t.Context(), http.MethodPost, "gemini", &dialect.Outbound{Path: "/x"})
+		if err != nil || resp.StatusCode != want || issued != 2 {
+			t.Errorf("with %d expired tokens, %d were fetched and the answer is %v, %v", expired, issued, resp, err)
+		}
+	}
+}
+
+func TestAzureIsCalledOnResponsesOnlyInVersionsThatHaveIt(t *testing.T) {
+	for version, want := range map[string]dialect.Name{
+		"": dialect.Responses, "v1": dialect.Responses, "preview": dialect.Responses, "2025-03-01-preview": dialect.Responses,
+		"2025-01-01-preview": dialect.Chat, "2024-10-21": dialect.Chat,
+	} {
+		a := open(t, Azure, at("https://r.openai.azure.com", Binding{APIVersion: version}), marker, nil)
+		tools := &dialect.Request{Features: dialect.FeatureTools}
+		if a.Codec(dialect.Responses, tools, "gpt-4o") != codecs[want] || a.Codec(dialect.Anthropic, tools, "gpt-5.6") != codecs[want] {
+			t.Errorf("version %q is not called on %s", version, want)
+		}
+	}
+}
+
 func TestAKeyNeverFallsBackToTheHostsCloudIdentity(t *testing.T) {
 	t.Setenv("AWS_ACCESS_KEY_ID", sim.AWSAccessKeyID)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", sim.AWSSecretAccessKey)

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,7 +17,6 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/jwt"
 
-	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/vault"
 )
@@ -29,6 +27,11 @@ type authorizer struct {
 	authorize func(req *http.Request, body []byte) error
 	// secrets returns what must be scrubbed from the provider's errors.
 	secrets func() []string
+	token   *accessToken // nil unless the key is exchanged for one
+}
+
+func (a *authorizer) tokenRefused(resp *http.Response) bool {
+	return a.token != nil && resp.StatusCode == http.StatusUnauthorized
 }
 
 var (
@@ -116,32 +119,10 @@ func (a *Account) serviceAccount(text string, transport http.RoundTripper) (auth
 	}
 	client := egress.NewClient(transport)
 	client.Timeout = 15 * time.Second
-	tokens := config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, client))
-	var latest atomic.Pointer[oauth2.Token]
-	latest.Store(new(oauth2.Token))
+	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, client)
+	token := newAccessToken(func() (*oauth2.Token, error) { return config.TokenSource(ctx).Token() })
 	return authorizer{
-		authorize: func(req *http.Request, _ []byte) error {
-			token, err := tokens.Token()
-			if err != nil {
-				return tokenFailure(err)
-			}
-			latest.Store(token)
-			token.SetAuthHeader(req)
-			return nil
-		},
-		secrets: func() []string { return []string{latest.Load().AccessToken, file.PrivateKey} },
+		authorize: token.authorize, token: token,
+		secrets: func() []string { return []string{token.latest.Load().AccessToken, file.PrivateKey} },
 	}, nil
-}
-
-// tokenFailure makes a refused service account look like any other refused key.
-func tokenFailure(err error) error {
-	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
-	if !ok {
-		return &egress.DialError{Err: err}
-	}
-	failure := dialect.ReadFailure(refusal.Response.StatusCode, refusal.Body)
-	if failure.Raw = nil; failure.Status < http.StatusInternalServerError && failure.Status != http.StatusTooManyRequests {
-		failure.Status, failure.Message = http.StatusUnauthorized, "Google refused the service account: "+failure.Message
-	}
-	return failure
 }

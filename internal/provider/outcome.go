@@ -50,6 +50,8 @@ var (
 	// billingMessage is Anthropic's 400 from end to end. Its validator starts a message with a field's
 	// name, which a caller chooses, but then goes on with a colon and a space.
 	billingMessage = regexp.MustCompile(`(?i)^((your )?credit balance is too low|you have reached your specified)([^:]|:\d)*$`)
+	// barredAddress is OpenAI's 401 for a call from outside an IP allow-list, which may have no code.
+	barredAddress = regexp.MustCompile(`(?i)\bIP\b.*\b(not authorized|allow-?list)`)
 )
 
 // codes are the error codes and types that mean one thing at every provider, in lower case.
@@ -99,6 +101,7 @@ var phrases = []phrase{
 	{400, "anthropic-workspace-id", WrongBinding, inMessage},
 	{400, "location is not supported", RegionUnsupported, inMessage},
 	{400, "free tier is not available", QuotaExhausted, inMessage},
+	{400, "enable billing", QuotaExhausted, inMessage},
 	{400, "model identifier is invalid", ModelUnavailable, inMessage},
 	{400, "on-demand throughput", ModelUnavailable, inMessage},
 	{400, "is not supported. supported models are", ModelUnavailable, inMessage},
@@ -113,7 +116,6 @@ var phrases = []phrase{
 	{400, "too large for model", ContextTooLong, inMessage},
 	{401, "missing scopes", PermissionDenied, inMessage},
 	{401, "insufficient permissions", PermissionDenied, inMessage},
-	{401, "ip is not authorized", PermissionDenied, inMessage},
 	{401, "geography restrictions", RegionUnsupported, inMessage},
 	{402, "in_flight_budget_exhausted", RateLimited, inBody},
 	{403, "reported as leaked", AuthFailed, inMessage},
@@ -121,14 +123,11 @@ var phrases = []phrase{
 	{403, "invalid api key format", AuthFailed, inMessage},
 	{403, "security token included in the request is", AuthFailed, inMessage},
 	{403, "invalid_payment_instrument", QuotaExhausted, inMessage},
-	{403, "key limit exceeded", QuotaExhausted, inMessage},
 	{403, "request not allowed", RegionUnsupported, inMessage},
 	{403, `"reasons"`, ContentFiltered, inBody},
 	{403, `"patterns"`, ContentFiltered, inBody},
 	{404, "workspace", WrongBinding, atStart},
 	{404, "resource not found", InvalidRequest, atStart}, // Azure: a wrong path or API version
-	{429, "prepayment credits", QuotaExhausted, inMessage},
-	{429, "spending cap", QuotaExhausted, inMessage},
 	{429, "limit: 0", QuotaExhausted, inMessage},
 	{429, "tokens per day", QuotaExhausted, inMessage},
 	{429, "perday", QuotaExhausted, inBody},
@@ -151,6 +150,9 @@ func Classify(f *dialect.Failure, header http.Header) Outcome {
 	if OutOfCredit(f) {
 		return QuotaExhausted
 	}
+	if Banned(f) {
+		return PermissionDenied
+	}
 	message, body := strings.ToLower(f.Message), strings.ToLower(string(f.Raw))
 	if i := slices.IndexFunc(phrases, func(p phrase) bool { return p.matches(f.Status, message, body) }); i >= 0 {
 		return phrases[i].outcome
@@ -165,22 +167,26 @@ func Classify(f *dialect.Failure, header http.Header) Outcome {
 }
 
 // OutOfCredit reports whether f is a billing refusal for the whole account that nothing in a request
-// can have caused or forged. OpenRouter's 402 for too high an output limit is not one.
+// can have caused or forged. OpenRouter's 402 for a request too dear for the balance is not one, nor
+// is its 400 that begins with whatever the caller gave as the model.
 func OutOfCredit(f *dialect.Failure) bool {
 	switch message := strings.ToLower(f.Message); {
 	case hasCode(f, billingCodes):
 		return true
 	case f.Status == http.StatusPaymentRequired:
-		return !dialect.ContainsAny(message+string(f.Raw), "max_tokens", "can only afford", "tokens limit", "in_flight_budget_exhausted")
+		return !dialect.ContainsAny(message+string(f.Raw), "this request requires", "max_tokens", "can only afford", "tokens limit", "in_flight_budget_exhausted")
 	case f.Status == http.StatusTooManyRequests:
-		return strings.HasPrefix(message, "your prepayment credits are depleted")
+		return dialect.ContainsAny(message, "prepayment credits", "spending cap")
+	case f.Status == http.StatusForbidden:
+		return strings.HasPrefix(message, "key limit exceeded")
 	}
-	return f.Status == http.StatusBadRequest && billingMessage.MatchString(f.Message)
+	return f.Status == http.StatusBadRequest && f.Type == "invalid_request_error" && billingMessage.MatchString(f.Message)
 }
 
 // Banned reports whether a denial holds for all that the key might do.
 func Banned(f *dialect.Failure) bool {
-	return hasCode(f, bans) || f.Status == http.StatusForbidden && strings.Contains(f.Message, "project has been denied access")
+	return hasCode(f, bans) || f.Status == http.StatusUnauthorized && barredAddress.MatchString(f.Message) ||
+		f.Status == http.StatusForbidden && strings.Contains(f.Message, "project has been denied access")
 }
 
 // HitOutputLimit reports whether the model ran, and only found the output limit too low to answer.

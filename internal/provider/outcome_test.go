@@ -202,6 +202,10 @@ func TestOnlyABillingRefusalThatNoRequestCanCauseIsUnmistakable(t *testing.T) {
 		{429, withCode("insufficient_quota"), true},
 		{400, typed("invalid_request_error", "Your credit balance is too low to access the Anthropic API. Please go to Plans & Billing."), true},
 		{402, plain("Insufficient Balance"), true},
+		{403, plain("Key limit exceeded (total limit)."), true},
+		{429, google("RESOURCE_EXHAUSTED", "", "Your project has exceeded its monthly spending cap."), true},
+		{400, plain("Your credit balance is too low is not a valid model ID"), false},
+		{402, plain("This request requires at least $0.50 in balance for files"), false},
 		{400, typed("invalid_request_error", "Your credit balance is too low: Extra inputs are not permitted"), false},
 		{400, coded("invalid_value", "Invalid value: 'your credit balance is too low'."), false},
 		{404, coded("model_not_found", "The model insufficient_quota does not exist."), false},
@@ -210,6 +214,16 @@ func TestOnlyABillingRefusalThatNoRequestCanCauseIsUnmistakable(t *testing.T) {
 	} {
 		if _, f := classify(t, c.status, c.body); OutOfCredit(f) != c.want {
 			t.Errorf("%s: want %t", c.body, c.want)
+		}
+	}
+}
+
+func TestAnAddressOutsideTheAllowListIsBannedEvenWithoutACode(t *testing.T) {
+	for message, want := range map[string]bool{
+		"Your IP is not authorized to make this request.": true, "IP not on the allowlist": true, "Missing scopes: api.model.read": false,
+	} {
+		if outcome, f := classify(t, 401, coded("", message)); outcome != PermissionDenied || Banned(f) != want {
+			t.Errorf("%s is %s, and banned: %t", message, outcome, Banned(f))
 		}
 	}
 }

@@ -68,6 +68,14 @@ func (c *Connection) Site(v *Vendor) Site {
 	return s
 }
 
+// Seen takes the provider's own word for the region into account. That can take a site out of the EU,
+// but not into it, as it does not show the type of a deployment.
+func (s *Site) Seen(region string) {
+	if region = squash(region); zoneOf(region) == OutsideEU && s.derived != Global {
+		s.Region, s.derived = region, OutsideEU
+	}
+}
+
 // Zone returns where calls to model are processed; model is empty for a call about none. A
 // declaration fills in what cannot be derived, and never moves a call into the EU.
 func (s *Site) Zone(model string) string {
