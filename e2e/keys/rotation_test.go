@@ -101,6 +101,50 @@ func TestAReplacedSecretIsKeptOnlyForTheRollbackWindow(t *testing.T) {
 	k.do("POST", "/rollback").Expect(409)
 }
 
+func TestNoRollbackReturnsToAKeyThatWasRefused(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t, loopback...)
+	w.Sim.RespondToProbes(failing(sim.BadKey, func(c sim.Call) bool { return c.Key == rig.Key }))
+	k := add(t, w, `"rollback_window_sec":3600`)
+	k.await("state", "suspended")
+	k.rotate(newKey, "").Expect(201)
+	k.await("active_version", 2)
+	k.do("POST", "/rollback").Expect(409, "suspended")
+	k.get().Has("active_version", 2, "state", "verified")
+}
+
+func TestWithoutConsentAModelThatLeavesTheListIsARegression(t *testing.T) {
+	t.Parallel()
+	w := prepare(t, "", "models: [m, never-listed]")
+	w.Sim.RespondToProbes(func(c sim.Call) sim.Reply {
+		if c.Key == newKey {
+			return sim.Reply{Status: 200, Raw: []byte(`{"data":[{"id":"other"}]}`)}
+		}
+		return sim.Reply{Status: 200, Raw: []byte(`{"data":[{"id":"m"}]}`)}
+	})
+	w.Start()
+	k := first(t, w)
+	k.rotate(newKey, "").Expect(201)
+	k.await("versions.1.state", "verified").Has("active_version", 1, "versions.1.regressions.#.model", `["m"]`)
+}
+
+func TestARevokedKeyIsProbedNoFurther(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t, loopback...)
+	revoked := make(chan struct{})
+	w.Sim.RespondToProbes(func(sim.Call) sim.Reply { <-revoked; return sim.Reply{} })
+	before := len(w.Sim.Requests())
+	k := add(t, w, `"models":["m"],"probe_budget_usd":1`)
+	rig.Eventually(t, "the list should be asked for", func() bool { return len(w.Sim.Requests()) > before })
+	k.checked(func() {
+		defer close(revoked)
+		k.do("DELETE", "").Expect(204)
+	}).Has("state", "revoked")
+	if n := len(w.Sim.Calls()); n != 0 {
+		t.Errorf("%d probes were billed", n)
+	}
+}
+
 func TestLimitsThatOnlyLiveCallsShowedAreNoRegression(t *testing.T) {
 	t.Parallel()
 	w := prepare(t, "", "")
@@ -168,6 +212,35 @@ func TestAChangedSecretInTheFileRotatesAndNoRestartUndoesARotation(t *testing.T)
 	w.Restart("")
 	if got := lastKey(w); got != "a-third-key" {
 		t.Errorf("the provider is given %s", got)
+	}
+}
+
+func TestNoEditOfTheFileBringsBackARotatedSecretOrConnection(t *testing.T) {
+	t.Parallel()
+	w := prepare(t, "", "")
+	edit := func(more string) { w.Restart(rig.Config{Credentials: rig.Credential("custom", more)}.String()) }
+	w.Start()
+	k := first(t, w)
+	k.rotate(newKey, `"zone":"east"`).Expect(201)
+	k.await("active_version", 2)
+	edit("description: edited")
+	k.get().Has("versions.#", 2, "description", "edited", "zone", "east")
+	for i, zone := range []string{"north", "south"} {
+		edit("zone: " + zone)
+		if k.await("active_version", 3+i, "zone", zone); lastKey(w) != newKey {
+			t.Errorf("in the zone %s the provider is given %s", zone, lastKey(w))
+		}
+	}
+}
+
+func TestASecretTakenOutOfTheFileIsNotSentToItsNewAddress(t *testing.T) {
+	t.Parallel()
+	w := prepare(t, "", "")
+	w.Start()
+	before := len(w.Sim.Requests())
+	w.Restart(rig.Config{Credentials: `{provider: custom, base_url: "${SIM}/openai/v1"}`}.String())
+	if sent := fmt.Sprint(w.Sim.Requests()[before:]); sent == "[]" || strings.Contains(sent, rig.Key) {
+		t.Errorf("the new address got %s", sent)
 	}
 }
 

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/store"
-	"github.com/weir-gateway/weir/internal/vault"
 )
 
 // credential starts a rotation when the file's secret or connection changes. A secret that the API
@@ -14,9 +16,10 @@ func (a *applier) credential(path string, gateway store.Meta, spec *credential.S
 	if !spec.AdminSecret.IsZero() {
 		admin = service.Vault.Fingerprint(spec.AdminSecret)
 	}
-	o := object{path, "credential", gateway, credentialKey(spec), []any{spec.Connection, spec.Settings, admin}, fingerprint}
+	version := fingerprint + "/" + digest(spec.Connection, admin)
+	o := object{path, "credential", gateway, credentialKey(spec), spec.Settings, version}
 	_, err := a.declare(o, func(earlier *declaration) (string, error) {
-		sameSecret := earlier != nil && !earlier.Removed && earlier.Secret == fingerprint
+		sameSecret := earlier != nil && !earlier.Removed && strings.HasPrefix(earlier.Secret, fingerprint)
 		c, err := credential.Find(a.ctx, a.scope, gateway.ID, spec.Provider, spec.Alias)
 		switch {
 		case err != nil && !missing(err):
@@ -29,14 +32,14 @@ func (a *applier) credential(path string, gateway store.Meta, spec *credential.S
 		if _, err := service.Update(a.ctx, a.scope, c.ID, spec.Settings); err != nil {
 			return "", err
 		}
-		latest, rotation := c.Versions[len(c.Versions)-1], spec.Rotation
-		if latest.Connection == spec.Connection && latest.AdminFingerprint == admin && (sameSecret || latest.Fingerprint == fingerprint) {
+		switch latest := cmp.Or(c.Pending(), c.Active()); {
+		case sameSecret && earlier.Secret == version, // only the settings have changed
+			latest.Fingerprint == fingerprint && latest.Connection == spec.Connection && latest.AdminFingerprint == admin:
 			return c.ID, nil
+		case sameSecret && latest.Fingerprint != fingerprint:
+			return idOf(service.Reconnect(a.ctx, a.scope, c.ID, spec.Rotation))
 		}
-		if sameSecret && !c.Active().OperatorSecret {
-			rotation.Secret = vault.Secret{}
-		}
-		return idOf(service.Rotate(a.ctx, a.scope, c.ID, rotation))
+		return idOf(service.Rotate(a.ctx, a.scope, c.ID, spec.Rotation))
 	})
 	return err
 }

@@ -13,6 +13,7 @@ const (
 	defaultRecheck  = 6 * time.Hour
 	firstAlarmGap   = 2 * time.Second // between checks that live traffic asks for
 	firstSuspension = 5 * time.Second // until a suspended key is looked at again
+	trustedAlarms   = 3               // in a row, after which they are paid for only from the spare budget
 )
 
 // An agenda is the verifier's bookkeeping for one credential.
@@ -51,17 +52,22 @@ func (a *agenda) spentIn(now time.Time) price.USD {
 	return a.Spent
 }
 
-// sweepDue reports whether a scheduled check may run every probe. Those leave half of the budget to
-// repairs and rotations.
+// hasSpareBudget reports whether less than half is spent. The rest is kept for repairs and rotations.
+func (c *Credential) hasSpareBudget(now time.Time) bool {
+	return c.agenda.spentIn(now) < c.probeBudget()/2
+}
+
+// sweepDue reports whether a scheduled check may run every probe.
 func (c *Credential) sweepDue(now time.Time) bool {
-	return c.agenda.Thorough || now.Sub(c.agenda.LastSweep) >= day && c.agenda.spentIn(now) < c.probeBudget()/2
+	return c.agenda.Thorough || now.Sub(c.agenda.LastSweep) >= day && c.hasSpareBudget(now)
 }
 
 // worthProbing picks the cells of v that the next check is to pay for.
-func (c *Credential) worthProbing(v *Version, sweep bool) func(Capability) bool {
+func (c *Credential) worthProbing(v *Version, sweep bool, now time.Time) func(Capability) bool {
+	suspected := v.Version == c.ActiveVersion && (c.agenda.FalseAlarms < trustedAlarms || c.hasSpareBudget(now))
 	return func(cell Capability) bool {
 		return sweep || !cell.verified() || cell.Outcome != "" || v.Faults != Faults{} && cell.isBase() ||
-			v.Version == c.ActiveVersion && slices.Contains(c.agenda.Suspects, cell.Subject)
+			suspected && slices.Contains(c.agenda.Suspects, cell.Subject)
 	}
 }
 

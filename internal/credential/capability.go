@@ -156,6 +156,16 @@ func (cs Capabilities) learn(results []Result) {
 	}
 }
 
+// missingFrom returns the declared models that a provider's list lacks. An empty list says nothing.
+func (cs Capabilities) missingFrom(listed []string) (models []string) {
+	for _, c := range cs {
+		if c.Status == StatusDeclared && c.isBase() && len(listed) > 0 && !slices.Contains(listed, c.Model) {
+			models = append(models, c.Model)
+		}
+	}
+	return slices.Compact(models)
+}
+
 // trouble returns the outcome of the first cell that has one, failures first.
 func (cs Capabilities) trouble() (outcome Outcome) {
 	for _, c := range cs {

@@ -55,9 +55,10 @@ func (k *check) examine(ctx context.Context, v *Version) error {
 		k.log.Error("cannot decrypt a credential", "credential", c.ID, "error", err)
 		return nil
 	}
-	k.exams[v.Version], e.books, e.hold = e, &books{k.recorder, c, v.Version}, k.hold
+	k.exams[v.Version], e.books = e, &books{k.recorder, c, v.Version}
+	e.hold = func(ctx context.Context, most price.USD) (price.USD, error) { return k.hold(ctx, v.Version, most) }
 	if c.probeBudget() > 0 && v.State != RotationRequired {
-		e.choose(k.wants(c, v).knowing(v.Capabilities), c.worthProbing(v, k.sweep))
+		e.choose(k.wants(c, v).knowing(v.Capabilities), c.worthProbing(v, k.sweep, k.started))
 	}
 	return e.run(ctx)
 }
@@ -74,11 +75,14 @@ func (k *check) unlock(e *exam, v *Version) (err error) {
 }
 
 // hold takes from the budget durably and before any probe, so that not even a node that keeps
-// crashing can overspend. It gives back what the round before did not cost.
-func (k *check) hold(ctx context.Context, most price.USD) (granted price.USD, err error) {
+// crashing can overspend. It gives back what the round before did not cost. A version that has been
+// revoked since the check began gets nothing.
+func (k *check) hold(ctx context.Context, version int, most price.USD) (granted price.USD, err error) {
 	err = k.amend(ctx, k.scope, k.before.ID, "hold", func(_ store.Scope, c *Credential) error {
 		spent := c.agenda.spentIn(k.started) - k.unspent()
-		granted = max(0, min(most, c.probeBudget()-spent))
+		if c.Versions[version-1].State != Revoked {
+			granted = max(0, min(most, c.probeBudget()-spent))
+		}
 		k.held += granted - k.unspent()
 		c.agenda.Month, c.agenda.Spent = month(k.started), spent+granted
 		return nil
@@ -117,7 +121,7 @@ func (k *check) conclude(ctx context.Context, s store.Scope, c *Credential) erro
 		}
 	}
 	if v := c.Pending(); v != nil && v.Confidence != "" {
-		v.Regressions = compare(provider.Find(c.Provider), c.Active(), v, evidence[0], evidence[1])
+		v.Regressions = c.compare(c.Active(), v, evidence[0], evidence[1])
 	}
 	state, warned := c.Active().State, slices.Contains(c.Active().Notices, expiresSoon)
 	policy, err := k.Policies.Of(ctx, s, c.GatewayID)

@@ -54,6 +54,7 @@ type Version struct {
 	OperatorSecret bool `json:"operator_secret,omitempty"`
 
 	Verdict
+	SeenRegion    string       `json:"observed_region,omitempty" doc:"As the provider's answers show it."`
 	Faults        Faults       `json:"faults,omitzero"`
 	Notices       []Notice     `json:"notices,omitempty"`
 	Regressions   []Regression `json:"regressions" nullable:"false" doc:"What it lacks that the version before it had."`
@@ -63,6 +64,13 @@ type Version struct {
 
 // Active returns the version that calls use, if its state lets them.
 func (c *Credential) Active() *Version { return c.Versions[c.ActiveVersion-1] }
+
+// site returns where calls with v are processed.
+func (c *Credential) site(v *Version) provider.Site {
+	site := v.Site(provider.Find(c.Provider))
+	site.Seen(v.SeenRegion)
+	return site
+}
 
 // Pending returns the version that is to take over, or nil.
 func (c *Credential) Pending() *Version {

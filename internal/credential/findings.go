@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/provider"
@@ -11,13 +12,16 @@ func (v *Version) absorb(f *findings, settings *Settings, wants Capabilities, re
 	v.Capabilities = wants.knowing(v.Capabilities)
 	v.Capabilities.learn(f.results)
 	report.add(f, wants)
-	if f.read.passing() && len(f.results) == 0 {
+	if f.read.passing() && !slices.ContainsFunc(f.results, func(r Result) bool { return !r.passing() }) {
 		if v.Confidence == "" {
 			v.Outcome = f.read.Outcome
 		}
 		return
 	}
 	v.notice(addressBarred, f.barred)
+	if v.Faults.Read == provider.AuthFailed && f.read.Status == StatusUnknown {
+		v.Faults.Inference = provider.AuthFailed // a read that proves nothing leaves it to inference to clear the key
+	}
 	if v.Faults.Read = ""; f.read.Status == StatusFailed {
 		v.Faults.Read = f.read.Outcome
 		return
@@ -26,16 +30,14 @@ func (v *Version) absorb(f *findings, settings *Settings, wants Capabilities, re
 		v.Faults.Read = provider.PermissionDenied
 	}
 	v.judgeInference(f.results)
-	v.LiveTrials = settings.probeBudget() == 0 || f.starved || len(wants) == 0
+	v.LiveTrials = settings.probeBudget() == 0 || f.starved || v.beyondProbes()
 	v.Confidence, v.UsageMode, v.QuotaSource = v.confidence(report), v.usageMode(report), quotaSource(report, settings)
 
-	unlisted := func(c Capability) bool {
-		return c.Status == StatusDeclared && c.isBase() && len(f.listed) > 0 && !slices.Contains(f.listed, c.Model)
-	}
-	region := report.observed().Region
-	v.notice(modelUnlisted, v.Capabilities.any(unlisted))
+	report.Unlisted = v.Capabilities.missingFrom(f.listed)
+	v.SeenRegion = cmp.Or(report.observed().Region, v.SeenRegion)
+	v.notice(modelUnlisted, len(report.Unlisted) > 0)
 	v.notice(budgetSpent, f.starved)
-	v.notice(otherRegion, region != "" && v.Binding.Region != "" && !provider.SameRegion(region, v.Binding.Region))
+	v.notice(otherRegion, v.SeenRegion != "" && v.Binding.Region != "" && !provider.SameRegion(v.SeenRegion, v.Binding.Region))
 	v.notice(adminRefused, slices.ContainsFunc(f.reports, func(r Result) bool { return r.Status == StatusFailed }))
 }
 
@@ -57,6 +59,13 @@ func (v *Version) judgeInference(results []Result) {
 			}
 		}
 	}
+}
+
+// beyondProbes reports whether no probe could show the key repaired: there is no model to try, or
+// each fails for a reason of its own.
+func (v *Version) beyondProbes() bool {
+	fault := v.Faults.Inference
+	return !v.Capabilities.any(func(c Capability) bool { return c.isBase() && (fault == "" || !c.failed() || c.Outcome == fault) })
 }
 
 func (v *Version) confidence(report *Report) Confidence {

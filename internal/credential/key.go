@@ -48,7 +48,7 @@ func (svc *Service) Key(c *Credential) (*Key, error) {
 func (c *Credential) key(v *Version) *Key {
 	k := &Key{
 		ID: c.ID, Provider: c.Provider, Alias: c.Alias, Version: v.Version, State: v.State, Shared: c.TenantID == "",
-		credential: c, active: v, site: v.Site(provider.Find(c.Provider)), abilities: map[Subject]ability{}, live: new(live),
+		credential: c, active: v, site: c.site(v), abilities: map[Subject]ability{}, live: new(live),
 	}
 	for _, cell := range v.Capabilities {
 		a := k.abilities[cell.base()]
@@ -165,11 +165,8 @@ func (k *Key) lack(n Need) *dialect.Error {
 		}
 		subject.Feature, _, _ = strings.Cut(lacking.String(), ",")
 	}
-	switch cell := v.Capabilities.find(subject); {
-	case cell != nil && cell.failed():
+	if cell := v.Capabilities.find(subject); cell != nil && cell.failed() {
 		return k.mismatch(subject.Feature, "failed its probe of %s (%s). %s", subject, cell.Outcome, messages[string(cell.Outcome)].EN)
-	case !subject.probeable():
-		return k.mismatch(subject.Feature, "cannot be verified for %s, as there is no probe for it. Take it out of the profile's features.", subject)
 	}
 	return k.mismatch(subject.Feature, "is not verified for %s. List it in the credential's models and features, and consent to probes with probe_budget_usd.", subject)
 }

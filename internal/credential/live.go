@@ -195,7 +195,7 @@ func (v *Version) pardon(n Need) {
 }
 
 // alarm asks for a check of what a live failure casts doubt on. Alarms that find nothing are heeded
-// ever more slowly, so that no caller can spend the probe budget.
+// ever more slowly, since a caller can raise them at will.
 func (c *Credential) alarm(sig *signal) {
 	ofKey := slices.Contains([]Outcome{provider.AuthFailed, provider.WrongBinding, provider.QuotaExhausted, provider.RegionUnsupported}, sig.outcome)
 	a, longest := &c.agenda, time.Hour

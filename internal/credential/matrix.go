@@ -41,7 +41,7 @@ type Matrix struct {
 }
 
 func (c *Credential) summary(v *Version) Summary {
-	site := v.Site(provider.Find(c.Provider))
+	site := c.site(v)
 	return Summary{c.ID, c.TenantID, c.GatewayID, c.Provider, c.Alias, c.Environment, v.Version, site.Zone(""), v.Verdict}
 }
 

@@ -15,6 +15,7 @@ import (
 // it is kept apart from what is audited and what traffic reads.
 type Report struct {
 	RateLimits    map[string]string `json:"rate_limit_headers,omitempty" doc:"The latest of each, from probes and live calls."`
+	Unlisted      []string          `json:"unlisted_models,omitempty" doc:"Declared models that no probe has judged, and that the provider's list lacks."`
 	LastGood      *Result           `json:"last_good_probe,omitempty"`
 	LastFailed    *Result           `json:"last_failed_probe,omitempty"`
 	NegativeTests []NegativeTest    `json:"negative_tests,omitempty"`

@@ -25,17 +25,22 @@ type Regression struct {
 }
 
 // compare lists what would be lost by going from one version to the next.
-func compare(vendor *provider.Vendor, old, next *Version, oldReport, nextReport *Report) []Regression {
+func (c *Credential) compare(old, next *Version, oldReport, nextReport *Report) []Regression {
 	lost := []Regression{}
 	note := func(worse bool, kind string, s Subject, before, after string) {
 		if worse {
 			lost = append(lost, Regression{kind, s.Model, s.Endpoint, s.Feature, before, after})
 		}
 	}
-	oldSite, nextSite := old.Site(vendor), next.Site(vendor)
+	// Without probes, the providers' lists are all there is to compare.
+	delisted := func(model string) bool {
+		return oldReport.passed(stepRead) && !slices.Contains(oldReport.Unlisted, model) && slices.Contains(nextReport.Unlisted, model)
+	}
+	oldSite, nextSite := c.site(old), c.site(next)
 	for _, now := range next.Capabilities {
 		if was := old.Capabilities.find(now.Subject); was != nil {
 			note(was.verified() && !now.verified() || !was.failed() && now.failed(), "capability", now.Subject, string(was.Status), string(now.Status))
+			note(was.Status == StatusDeclared && now.isBase() && delisted(now.Model), "capability", now.Subject, "listed", "unlisted")
 			note(was.verified() && was.Outcome == "" && now.Outcome == UsageUnavailable, "usage_mode", now.Subject, usageMetered, usageUnsupported)
 		}
 	}
@@ -143,6 +148,9 @@ func (svc *Service) Rollback(ctx context.Context, s store.Scope, id string) (*Cr
 		v, now := c.kept(), time.Now()
 		if v == nil || !now.Before(v.RollbackUntil) {
 			return store.Conflict("no earlier secret is kept; set rollback_window_sec before a rotation")
+		}
+		if !v.works() { // the active secret would be destroyed for nothing
+			return store.Conflict(fmt.Sprintf("version %d is %s, and cannot take over again", v.Version, v.State))
 		}
 		c.ActiveVersion, v.RollbackUntil = v.Version, time.Time{}
 		c.ask(now.UnixMilli())

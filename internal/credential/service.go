@@ -86,30 +86,50 @@ func (c *Credential) configure(settings Settings) error {
 	return mistakes.Err()
 }
 
-// Rotate adds a version, which is verified beside the active one. Only the config file may leave the
-// secret out and keep it: anyone else could send a key that they never saw to an address of theirs.
-// For the same reason, an admin key is carried over only to the same address.
+// Rotate adds a version, which is verified beside the active one. The secret must be given, or anyone
+// could send a key that they never saw to an address of theirs. For the same reason, an admin key is
+// carried over only to the same address. The config file says all that it wants, and inherits nothing.
 func (svc *Service) Rotate(ctx context.Context, s store.Scope, id string, r Rotation) (*Credential, error) {
 	return Credentials.Update(ctx, s, id, "rotate", func(s store.Scope, c *Credential) (err error) {
-		active, byFile := c.Active(), s.Actor() == store.ConfigFile
-		switch {
-		case active.State == Revoked:
-			return store.Conflict("the credential is revoked; create it anew")
-		case r.Secret.IsZero() && byFile:
-			r.Secret, err = svc.unseal(c, c.slot(active.Version, runtimeKey))
+		switch active := c.Active(); {
+		case s.Actor() == store.ConfigFile, active.State == Revoked:
 		case r.Secret.IsZero() && active.Fingerprint != svc.Vault.Fingerprint(r.Secret):
 			return invalid.Error("secret", "is required")
-		case r.AdminSecret.IsZero() && !byFile && r.BaseURL == active.BaseURL:
-			r.AdminSecret, err = svc.unseal(c, c.slot(active.Version, adminKey))
+		case r.AdminSecret.IsZero() && r.BaseURL == active.BaseURL:
+			if r.AdminSecret, err = svc.unseal(c, c.slot(active.Version, adminKey)); err != nil {
+				return err
+			}
 		}
-		if err == nil && digest(r.Settings) != digest(c.Settings) {
-			err = cmp.Or(c.CheckEditable(s), c.configure(r.Settings))
-		}
-		if err := cmp.Or(err, (&Spec{Provider: c.Provider, Rotation: r}).Validate().Err()); err != nil {
+		return svc.rotate(s, c, r)
+	})
+}
+
+// Reconnect is Rotate with the active secret in place of r's. It is for the config file alone, whose
+// own secret the API may have replaced.
+func (svc *Service) Reconnect(ctx context.Context, s store.Scope, id string, r Rotation) (*Credential, error) {
+	return Credentials.Update(ctx, s, id, "rotate", func(s store.Scope, c *Credential) (err error) {
+		if r.Secret, err = svc.unseal(c, c.slot(c.ActiveVersion, runtimeKey)); err != nil {
 			return err
 		}
-		return cmp.Or(c.retire(byRotation, time.Now(), c.Pending()), svc.addVersion(s, c, r))
+		if err := svc.rotate(s, c, r); err != nil {
+			return err
+		}
+		c.Pending().OperatorSecret = c.Active().OperatorSecret
+		return nil
 	})
+}
+
+func (svc *Service) rotate(s store.Scope, c *Credential, r Rotation) (err error) {
+	if c.Active().State == Revoked {
+		return store.Conflict("the credential is revoked; create it anew")
+	}
+	if digest(r.Settings) != digest(c.Settings) {
+		err = cmp.Or(c.CheckEditable(s), c.configure(r.Settings))
+	}
+	if err := cmp.Or(err, (&Spec{Provider: c.Provider, Rotation: r}).Validate().Err()); err != nil {
+		return err
+	}
+	return cmp.Or(c.retire(byRotation, time.Now(), c.Pending()), svc.addVersion(s, c, r))
 }
 
 // Recheck has the verifier run every probe that there is consent to.

@@ -44,7 +44,7 @@ type Warning struct {
 // View returns c as the admin API shows it.
 func (c *Credential) View() View {
 	active := c.Active()
-	site := active.Site(provider.Find(c.Provider))
+	site := c.site(active)
 	view := View{
 		Zone: site.Zone(""), CheckedAt: c.agenda.LastCheck, ProbeSpentUSD: c.agenda.spentIn(time.Now()),
 		Credential: c, Connection: active.Connection, Verdict: active.Verdict, Advice: c.advise(active),
