@@ -263,3 +263,23 @@ func TestASecretChangesOnlyThroughRotationAndNeverToAMask(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAnotherKeyEndsASuspensionForBillingWithoutAnInference(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Credentials: rig.Credential("openai", "")}.Run(t)
+	path := "/credentials/" + w.Admin("GET /gateways/"+w.GatewayID()+"/credentials").Get("items.0.id").String()
+	until := func(field, value string) {
+		rig.Eventually(t, field+" should be "+value, func() bool { return w.Admin("GET "+path).Get(field).String() == value })
+	}
+	w.Sim.Script(sim.Reply{Fault: sim.NoCredit})
+	w.Chat("gpt-4o").Refused(429, "provider_quota_exhausted")
+	until("state", "suspended")
+
+	w.Admin("POST "+path+"/versions", `{"secret":"`+rig.Key+`"}`)
+	until("versions.1.confidence", "shallow")
+	w.Admin("GET "+path).Has("state", "suspended", "versions.1.state", "suspended")
+
+	w.Admin("POST "+path+"/versions", `{"secret":"`+rig.Key+`-other"}`)
+	until("active_version", "3")
+	w.Chat("gpt-4o").Expect(200)
+}

@@ -77,12 +77,12 @@ func less(a, b string) bool {
 }
 
 // advance does what the clock and the verdicts call for: it switches to a pending version that loses
-// nothing, or that replaces a key which no longer works, and ends a rollback window.
+// nothing, and ends a rollback window.
 func (c *Credential) advance(cause Cause, now time.Time) (err error) {
 	for _, v := range c.inUse() {
 		err = errors.Join(err, c.settle(v, cause, now))
 	}
-	if v := c.Pending(); v != nil && v.works() && (len(v.Regressions) == 0 || !c.Active().works()) {
+	if v := c.Pending(); v != nil && v.works() && len(v.Regressions) == 0 {
 		err = errors.Join(err, c.switchTo(v, now))
 	}
 	if v := c.kept(); v != nil && !now.Before(v.RollbackUntil) {

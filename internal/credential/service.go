@@ -157,6 +157,9 @@ func (svc *Service) addVersion(s store.Scope, c *Credential, r Rotation) error {
 	v.Fingerprint, v.OperatorURL, v.OperatorSecret = svc.Vault.Fingerprint(r.Secret), byOperator, byOperator
 	if c.ActiveVersion < v.Version {
 		v.OperatorURL = byOperator || c.Active().OperatorURL && c.Active().BaseURL == r.BaseURL
+		if old := c.Active(); old.Fingerprint == v.Fingerprint && old.Connection == v.Connection {
+			v.Faults.Inference = old.Faults.Inference // giving the same key again pays no bill
+		}
 	}
 	if base, err := url.Parse(r.Base(provider.Find(c.Provider))); err == nil && !v.OperatorURL {
 		if err := svc.Transports.Tenant.Guard.CheckURL(base); err != nil {
