@@ -117,9 +117,7 @@ func (b *bench) try(w wire, body string) (*Session, string, error) {
 	if err != nil {
 		return s, "", err
 	}
-	sent := string(patch.Append(nil, r.Body))
-	must(jsondoc.Parse([]byte(sent)))
-	return s, sent, nil
+	return s, string(patch.Append(nil, r.Body)), nil
 }
 
 func (b *bench) send(w wire, body string) (*Session, string) {

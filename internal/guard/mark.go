@@ -68,6 +68,10 @@ func fit(v *texts.View, marks []mark) []mark {
 	}
 	var fitted []mark
 	for _, m := range marks {
+		if m.Type == "" { // a placeholder, which a model may write without quotes where a number stood
+			fitted = append(fitted, m)
+			continue
+		}
 		for m.Start, m.End = range v.Editable(m.Start, m.End) {
 			fitted = append(fitted, m)
 		}

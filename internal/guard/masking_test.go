@@ -108,6 +108,10 @@ func TestEscapedJSONIsMaskedAndStaysJSON(t *testing.T) {
 	if strings.Contains(sent, "example") || strings.Contains(sent, "4111111") || must(chat.answer(s, saying{text: to})).text != "jürgen@example.org" {
 		t.Error(sent)
 	}
+	card := must(jsondoc.Parse(masked.Bytes())).Get("card").Str()
+	if got := must(chat.answer(s, saying{arguments: `{"card":` + card + `}`})).arguments; got != `{"card":"4111111111111111"}` {
+		t.Errorf("without quotes it became %s", got)
+	}
 	if _, object := b.send(messages, `{"model":"m","max_tokens":1,"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"f","input":`+arguments+`}]}]}`); !strings.Contains(object, masked.Str()) {
 		t.Errorf("%s\nlacks %s", object, masked.Str())
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"encoding/json"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -175,6 +176,21 @@ func FuzzRoundTrip(f *testing.F) {
 		s, question := b.say(text)
 		if got, _ := chat.read(must(chat.relay(s, chat.stream(saying{text: question}, letterByLetter)))); got.text != text {
 			t.Errorf("%q went out as %q and came back as %q", text, question, got.text)
+		}
+	})
+}
+
+func FuzzAnyRequestIsMaskedToValidJSON(f *testing.F) {
+	f.Add(`{"role":"user","content":"a_Eisvogel"},{"role":"assistant","content":[{"type":"thinking","thinking":"x","signature":"s"},` +
+		`{"type":"tool_use","name":"f","input":{"n":4111111111111111,"s":"{\"a\":\"ada@example.org\"}"}}]},{"role":"user","content":"Frau Eisvogel"}`)
+	b := newBench(f, protector, `{"type":"regex","patterns":["\\d\\W+\\w"],"action":"scrub"}`)
+	f.Fuzz(func(t *testing.T, turns string) {
+		body := `{"model":"m","max_tokens":1,"messages":[` + turns + `]}`
+		if _, err := messages.inspect(body); err != nil {
+			return
+		}
+		if _, sent, err := b.try(messages, body); err == nil && !json.Valid([]byte(sent)) {
+			t.Error(sent)
 		}
 	})
 }

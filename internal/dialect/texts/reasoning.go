@@ -10,7 +10,7 @@ import (
 // it, and counts what it removed. That is Anthropic's, in whichever dialect it is carried. OpenAI's
 // and Google's own stays valid, and both refuse a tool call that comes without it.
 func DropReasoning(patch *jsondoc.Patch, turn history.Turn) (dropped int) {
-	if dialect.IsSeal(turn.Get("encrypted_content")) {
+	if turn.Get("type").Is("reasoning") && dialect.IsSeal(turn.Get("encrypted_content")) {
 		patch.Remove(turn.Value)
 		return 1
 	}

@@ -105,11 +105,13 @@ func (w *walker) object(t Text) {
 
 // isSigned goes by the type first, or a signature added to any text would carry it past the mask.
 func (w *walker) isSigned(object jsondoc.Value) bool {
-	kind := bytes.TrimPrefix(object.Get("type").Text(), []byte("response."))
+	kind := bytes.TrimPrefix(object.Get("type").Bytes(), []byte("response."))
 	is := func(prefix string) bool { return bytes.HasPrefix(kind, []byte(prefix)) }
 	switch {
 	case is("thinking"), is("reasoning"): // in an answer, the signature may be yet to come
 		return w.answer || !object.Get("signature").Or(object.Get("encrypted_content")).Zero()
+	case is("redacted_thinking"):
+		return true
 	case is("compaction"), is("web_search_result"):
 		return !object.Get("encrypted_content").Or(object.Get("encrypted_index")).Zero()
 	}

@@ -25,6 +25,7 @@ func TestTheDictionaryFindsWholeWordsAndKeepsTheirFirstOrigin(t *testing.T) {
 func FuzzEveryPlaceholderIsFoundAndHeldWhileItIsCut(f *testing.F) {
 	f.Add("a [b] [", "Date of birth", "value")
 	f.Add("[PERSON_a1", strings.Repeat("x_", 40), "")
+	f.Add("", "a"+strings.Repeat(" ", 40)+"b", "")
 	f.Fuzz(func(t *testing.T, before, name, value string) {
 		m := NewMap(nil)
 		for _, digits := range []int{shortDigits, longDigits} {

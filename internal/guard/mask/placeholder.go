@@ -20,16 +20,16 @@ const (
 
 // Label returns name as a placeholder's type: capital letters and underscores.
 func Label(name string) string {
-	label := strings.Trim(strings.Map(func(r rune) rune {
+	label := strings.TrimLeft(strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {
 			return r
 		}
 		return '_'
 	}, strings.ToUpper(name)), "_")
-	if len(label) < 2 {
+	if label = strings.TrimRight(label[:min(len(label), maxLabel)], "_"); len(label) < 2 {
 		return "PII"
 	}
-	return strings.TrimRight(label[:min(len(label), maxLabel)], "_")
+	return label
 }
 
 // LabelOf returns the type of a placeholder.
