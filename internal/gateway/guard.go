@@ -50,10 +50,7 @@ func (c *call) guardRequest() (answered bool, err error) {
 		return false, nil
 	}
 	c.entry.Details.EndUser = ""
-	patch, err := c.guards.Request(c.path.endpoint.caller.Name(), &c.request)
-	if err == nil && !patch.Empty() {
-		err = c.rewrite(patch)
-	} else {
+	if err = c.guards.Request(c.path.endpoint.caller.Name(), &c.request, c.rewrite); c.entry.Details.EndUser == "" {
 		c.setEndUser(c.guards.Conceal(c.request.EndUser))
 	}
 	c.entry.Guardrails = c.guards.Verdicts

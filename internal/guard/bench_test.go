@@ -22,23 +22,22 @@ func turn(n int) string {
 	return text
 }
 
-// BenchmarkResentConversation measures all that masking adds to a request: each has 200 KB of history
-// and one turn that has never been seen, with a new value in it.
+// BenchmarkResentConversation measures all that masking adds to a request, its second parse included.
+// Each has 200 KB that were sent before, and one turn with a new value that has never been seen.
 func BenchmarkResentConversation(b *testing.B) {
 	var turns []string
 	for size := 0; size < 200_000 || len(turns)%2 == 1; size += len(turns[len(turns)-1]) {
 		turns = append(turns, turn(len(turns)))
 	}
 	bench, body := newBench(b, protector), conversation(append(turns, turn(999_999_998))...)
+	request, room, doc := must(chat.inspect(body)), make([]byte, 0, 2*len(body)), new(jsondoc.Doc)
+	counter := request.Body.Raw()[strings.LastIndex(body, "999999998"):]
 	bench.send(chat, body)
-	request, counter := must(chat.inspect(body)), strings.LastIndex(body, "999999998")
-	source, masked, doc := request.Body.Raw(), make([]byte, 0, 2*len(body)), new(jsondoc.Doc)
 	b.ReportAllocs()
 	for n := 0; b.Loop(); n++ {
-		copy(source[counter:], fmt.Sprintf("%09d", n))
-		s := bench.chain.Begin(b.Context(), bench.caller)
-		masked = must(s.Request(chat.Name(), request)).Append(masked[:0], request.Body)
-		must(doc.ParseStrict(masked))
+		copy(counter, fmt.Sprintf("%09d", n))
+		_, sent, err := bench.guard(chat, request, room)
+		must(doc.ParseStrict(must(sent, err)))
 	}
 }
 

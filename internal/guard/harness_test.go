@@ -112,12 +112,18 @@ func must[T any](value T, err error) T {
 
 // try returns the session of a request and the body that the provider would get.
 func (b *bench) try(w wire, body string) (*Session, string, error) {
-	r, s := must(w.inspect(body)), b.chain.Begin(context.Background(), b.caller)
-	patch, err := s.Request(w.Name(), r)
-	if err != nil {
-		return s, "", err
-	}
-	return s, string(patch.Append(nil, r.Body)), nil
+	s, sent, err := b.guard(w, must(w.inspect(body)), nil)
+	return s, string(sent), err
+}
+
+// guard appends to dst the body that the provider would get.
+func (b *bench) guard(w wire, r *dialect.Request, dst []byte) (s *Session, sent []byte, err error) {
+	s, sent = b.chain.Begin(context.Background(), b.caller), r.Body.Raw()
+	err = s.Request(w.Name(), r, func(patch *jsondoc.Patch) error {
+		sent = patch.Append(dst, r.Body)
+		return nil
+	})
+	return s, sent, err
 }
 
 func (b *bench) send(w wire, body string) (*Session, string) {

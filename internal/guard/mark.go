@@ -14,6 +14,7 @@ type mark struct {
 	rule *rule
 	// since is the turn in which the value was first found, if it was not found here.
 	since int
+	with  string // once that is chosen
 }
 
 // An origin is where a value was first found.
@@ -33,7 +34,7 @@ func appendMarks(marks []mark, r *rule, spans []span) []mark {
 // repeats appends the places where text holds a value that was found anywhere in the request.
 func (s *Session) repeats(marks []mark, text []byte) []mark {
 	for m := range s.known.Matches(text) {
-		marks = append(marks, mark{span{Start: m.Start, End: m.End, Type: m.Origin.kind}, m.Origin.rule, m.Origin.turn})
+		marks = append(marks, mark{span: span{Start: m.Start, End: m.End, Type: m.Origin.kind}, rule: m.Origin.rule, since: m.Origin.turn})
 	}
 	return marks
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/dialect"
@@ -13,15 +14,16 @@ import (
 
 // replace scrubs and masks what the rules have marked, and every other place where a masked value stands.
 func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Request, passages []passage) {
-	s.learnValues(passages)
-	for i := range passages {
-		s.markRepeats(&passages[i])
-	}
+	unkept := s.markAll(passages, s.outlives(r))
+	s.masks.Expect(countMarks(passages))
 	fresh := s.reservePlaceholders(r, passages)
 	for i := range passages {
 		s.choose(&passages[i])
 	}
 	s.storePlaceholders(fresh)
+	if unkept != nil {
+		s.keep(unkept, passages)
+	}
 	for i := range passages {
 		s.maskLookalikes(&passages[i])
 		passages[i].Patch(patch, passages[i].edits)
@@ -29,21 +31,32 @@ func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Re
 	s.dropStaleReasoning(patch, name, r.Body, passages)
 }
 
-// learnValues fills the dictionary, in the order of the turns.
-func (s *Session) learnValues(passages []passage) {
-	found := 0
+// markAll leaves in each passage the marks of all that is to be replaced, in order and disjoint.
+func (s *Session) markAll(passages []passage, stored bool) (unkept *outcome) {
 	for i := range passages {
 		p := &passages[i]
 		p.marks = fit(&p.View, appendMarks(p.marks, s.chain.masker, p.restored))
-		found += len(p.marks)
 	}
-	s.known = mask.NewDictionary[origin](found)
-	s.masks.Expect(found)
-	for i := range passages {
-		p := &passages[i]
-		for _, m := range p.marks {
-			if m.rule.Action == Mask {
-				s.known.Add(s.formsOf(m.Type, p.Plain[m.Start:m.End]), origin{m.rule, m.Type, p.Turn})
+	s.fingerprint(passages, stored)
+	done := s.resume(passages)
+	if done == 0 {
+		unkept = s.begin(passages)
+	}
+	for i := done; i < len(passages); i++ {
+		s.markRepeats(&passages[i])
+	}
+	return unkept
+}
+
+// values iterates over the values that are to be masked, in the order of the turns.
+func (s *Session) values(passages []passage) iter.Seq2[[]mask.Form, origin] {
+	return func(yield func([]mask.Form, origin) bool) {
+		for i := range passages {
+			p := &passages[i]
+			for _, m := range p.marks {
+				if m.rule.Action == Mask && !yield(s.formsOf(m.Type, p.Plain[m.Start:m.End]), origin{m.rule, m.Type, p.Turn}) {
+					return
+				}
 			}
 		}
 	}
@@ -72,12 +85,17 @@ func (s *Session) markRepeats(p *passage) {
 
 // choose turns marks into edits.
 func (s *Session) choose(p *passage) {
-	for _, m := range p.marks {
-		with := m.rule.Replacement
-		if m.rule.Action == Mask {
-			with = s.masks.Mask(string(m.Type), p.Plain[m.Start:m.End])
+	for i := range p.marks {
+		m := &p.marks[i]
+		switch value := p.Plain[m.Start:m.End]; {
+		case m.rule.Action != Mask:
+			m.with = m.rule.Replacement
+		case m.with == "":
+			m.with = s.masks.Mask(string(m.Type), value)
+		default:
+			s.masks.Keep(m.with, value)
 		}
-		p.edits = append(p.edits, texts.Edit{Start: m.Start, End: m.End, With: with})
+		p.edits = append(p.edits, texts.Edit{Start: m.Start, End: m.End, With: m.with})
 		s.verdict(m.rule, Request).count(outcomes[m.rule.Action], string(m.Type))
 	}
 }

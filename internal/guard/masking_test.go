@@ -183,7 +183,7 @@ func TestPlaceholdersAreStoredOnlyWhenTheHistoryOutlivesTheRequest(t *testing.T)
 func TestWhatAProviderIsToCompactIsStored(t *testing.T) {
 	b, r := newBench(t, protector), must(items.inspect(items.ask("ada@example.org")))
 	r.Method = dialect.Compact
-	if must(b.chain.Begin(t.Context(), b.caller).Request(dialect.Responses, r)); b.store.writes != 1 {
+	if _, _, err := b.guard(items, r, nil); err != nil || b.store.writes != 1 {
 		t.Errorf("%d writes", b.store.writes)
 	}
 }

@@ -30,9 +30,10 @@ type memoKey struct {
 }
 
 const (
-	subjectAnswer = 1<<63 + iota // whether the text is a restored answer
-	subjectStored                // the type under which the value's placeholder has been stored
-	subjectForms                 // the value's forms, as that type
+	subjectAnswer  = 1<<63 + iota // whether the text is a restored answer
+	subjectStored                 // the type under which the value's placeholder has been stored
+	subjectForms                  // the value's forms, as that type
+	subjectOutcome                // how the history that ends so was masked
 )
 
 type result struct {
@@ -40,6 +41,16 @@ type result struct {
 	isAnswer bool
 	kind     pii.Type
 	forms    []mask.Form
+	outcome  *outcome
+}
+
+// weight estimates the bytes that r takes in the memo.
+func (r result) weight() uint32 {
+	n := 256 + 32*(cap(r.spans)+cap(r.forms))
+	if o := r.outcome; o != nil {
+		n += o.known.Size() + 96*len(o.marks) + 8*len(o.counts)
+	}
+	return uint32(n)
 }
 
 // A digest is keyed with secrets of this process, so nobody can work out two texts that share one.
@@ -53,10 +64,9 @@ func digestOf(text []byte) digest {
 
 func (m *Memo) cache() *otter.Cache[memoKey, result] {
 	m.once.Do(func() {
-		const entryBytes, itemBytes = 256, 32
 		m.results = otter.Must(&otter.Options[memoKey, result]{
 			MaximumWeight:    memoBytes,
-			Weigher:          func(_ memoKey, r result) uint32 { return uint32(entryBytes + itemBytes*(cap(r.spans)+cap(r.forms))) },
+			Weigher:          func(_ memoKey, r result) uint32 { return r.weight() },
 			ExpiryCalculator: otter.ExpiryWriting[memoKey, result](memoLifetime),
 		})
 	})

@@ -12,7 +12,8 @@ import (
 // A passage is one text of a request, with what has been found in it.
 type passage struct {
 	texts.View
-	digest digest
+	digest  digest
+	history digest // of the request up to here
 	// isAnswer says that Weir restored this text, and that restored are the values it put in.
 	isAnswer bool
 	restored []span

@@ -3,7 +3,9 @@ package guard
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,6 +78,39 @@ func TestMaskingThenRestoringReturnsTheInputForEveryCutInEveryDialect(t *testing
 		if masked < 12 {
 			t.Errorf("%s: only %d values were masked", name, masked)
 		}
+	}
+}
+
+func TestAGrowingConversationIsMaskedAsOneSeenForTheFirstTime(t *testing.T) {
+	random, resumed := rand.New(rand.NewPCG(6, 47)), 0
+	for range 10 {
+		b := newBench(t, protector, awkwardTerms, `{"type":"regex","patterns":["größer"],"action":"scrub"}`)
+		var turns []string
+		for n := range 40 {
+			turns = append(turns, randomText(random)+fmt.Sprintf(" x_u%d@example.org_x, u%d@example.org, a_Oberhuber_x", random.IntN(200), n))
+			if random.IntN(25) == 0 {
+				turns[n] += "\nSehr geehrte Frau Oberhuber,"
+			}
+			if random.IntN(4) == 0 { // a turn that the caller then replaces
+				b.send(chat, conversation(append(slices.Clone(turns[:n]), "Herr Oberhuber, "+randomText(random))...))
+			}
+			body, known := conversation(slices.Clone(turns)...), b.caller.Memo
+			s, got := b.send(chat, body)
+			b.caller.Memo = new(Memo)
+			anew, want := b.send(chat, body)
+			if b.caller.Memo = known; got != want || !reflect.DeepEqual(s.Verdicts, anew.Verdicts) {
+				t.Fatalf("got  %s\nwant %s", got, want)
+			}
+			if first := must(chat.answer(s, saying{text: turnOf(got, 0)})).text; first != strings.ReplaceAll(turns[0], "größer", "[REDACTED]") {
+				t.Fatalf("%q came back as %q", turns[0], first)
+			}
+			if s.known.Size() != anew.known.Size() { // an older dictionary has a smaller filter
+				resumed++
+			}
+		}
+	}
+	if resumed == 0 {
+		t.Error("no request was resumed")
 	}
 }
 

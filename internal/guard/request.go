@@ -10,13 +10,14 @@ import (
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
-// Request runs the chain on a request, and returns the edits to its body or a *Blocked.
-func (s *Session) Request(name dialect.Name, r *dialect.Request) (*jsondoc.Patch, error) {
+// Request runs the chain on a request, and returns a *Blocked if it may not go on. If its body is to
+// change, Request ends by calling rewrite, which must not keep the patch.
+func (s *Session) Request(name dialect.Name, r *dialect.Request, rewrite func(*jsondoc.Patch) error) error {
 	if s.chain.broken != nil {
-		return nil, s.chain.broken
+		return s.chain.broken
 	}
 	if err := s.admitMedia(r); err != nil {
-		return nil, err
+		return err
 	}
 	reading := read(name, r.Body)
 	defer reading.release()
@@ -27,14 +28,17 @@ func (s *Session) Request(name dialect.Name, r *dialect.Request) (*jsondoc.Patch
 		classifiers = i
 	}
 	if err := s.run(0, classifiers, passages); err != nil {
-		return nil, err
+		return err
 	}
 	patch := new(jsondoc.Patch)
 	s.replace(patch, name, r, passages)
 	if classifiers < len(rules) || slices.ContainsFunc(s.chain.response, func(r *rule) bool { return r.stage() == 2 }) {
 		s.applyEdits(passages)
 	}
-	return patch, s.run(classifiers, len(rules), passages)
+	if err := s.run(classifiers, len(rules), passages); err != nil || patch.Empty() {
+		return err
+	}
+	return rewrite(patch)
 }
 
 // admitMedia refuses what could carry personal data past the mask.

@@ -32,11 +32,11 @@ func (e Editor) Answer(body []byte) ([]byte, error) {
 
 // patch edits the texts in doc that are whole, and so not among the pieces.
 func (e Editor) patch(patch *jsondoc.Patch, doc jsondoc.Value, pieces []piece) error {
-	var v View
 	for _, t := range InAnswer(doc) {
 		switch {
 		case slices.ContainsFunc(pieces, func(p piece) bool { return p.value == t.Value }):
 		case t.Kind != Tokens:
+			var v View
 			v.Read(t)
 			edits, _, err := e.Edit(&v)
 			if err != nil {

@@ -37,8 +37,8 @@ func replacing(v *View, old, with string) (edits []Edit) {
 func editRequest(t *testing.T, name dialect.Name, body, old, with string) string {
 	doc := parse(t, body)
 	var patch jsondoc.Patch
-	var v View
 	for _, text := range InRequest(name, doc) {
+		var v View
 		if v.Read(text); text.Kind != Signed {
 			v.Patch(&patch, replacing(&v, old, with))
 		}
@@ -170,8 +170,8 @@ func FuzzEditsKeepARequestValid(f *testing.F) {
 		}
 		doc := parse(t, body)
 		var patch jsondoc.Patch
-		var v View
 		for _, text := range InRequest(dialect.Chat, doc) {
+			var v View
 			v.Read(text)
 			if i := bytes.Index(v.Plain, []byte(old)); i >= 0 {
 				var edits []Edit

@@ -19,7 +19,7 @@ type View struct {
 	From       int  // Plain before this offset has gone out, and is only context
 	Unfinished bool // more may follow
 
-	raw          []byte
+	raw, edited  []byte
 	outer, inner Decoding
 	quotes       []int // the offsets in Plain of those that begin and end the inner document's strings
 }
@@ -138,17 +138,18 @@ func (v *View) bareWords(from, to int, yield func(start, end int) bool) bool {
 func (v *View) source(at int) int { return v.outer.Source(v.inner.Source(at)) }
 
 // Patch adds edits, which are in order and do not overlap, to the patch of the text's document. All
-// other bytes stay as they were spelled.
+// other bytes stay as they were spelled. The patch must be used before v is patched again.
 func (v *View) Patch(patch *jsondoc.Patch, edits []Edit) {
 	if len(edits) == 0 {
 		return
 	}
-	raw := make([]byte, 0, len(v.raw)+16*len(edits))
+	raw := slices.Grow(v.edited[:0], len(v.raw)+16*len(edits))
 	if v.Value.Kind() == jsondoc.String {
 		raw = append(v.appendEdited(append(raw, '"'), edits, len(v.Plain)), '"')
 	} else {
 		raw = v.appendEdited(raw, edits, len(v.Plain))
 	}
+	v.edited = raw
 	patch.Replace(v.Value, raw)
 }
 

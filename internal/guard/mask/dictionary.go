@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"iter"
+	"maps"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/weir-gateway/weir/internal/guard/pii"
 )
@@ -41,9 +43,9 @@ func Forms(label string, value []byte) (forms []Form) {
 	return forms
 }
 
-// A Dictionary finds the values of one request again, in all of its texts. It is built for every
+// A Dictionary finds the values of one request again, in all of its texts. It changes with every
 // request, so it is a filter on first bytes and a map, where an automaton would cost more to build
-// than it saves. The zero Dictionary finds nothing.
+// than it saves. It holds only hashes. The zero Dictionary finds nothing.
 type Dictionary[T any] struct {
 	origins []T
 	entries map[uint64]entry // by the hash of a form, or of its first word
@@ -64,8 +66,16 @@ func NewDictionary[T any](n int) Dictionary[T] {
 	return Dictionary[T]{make([]T, 0, n), make(map[uint64]entry, 2*n), filter{make([]uint8, 1<<size), 32 - size}}
 }
 
-// Add enters the forms of a value. Each keeps the origin that it first had.
-func (d *Dictionary[T]) Add(forms []Form, origin T) {
+// Clone returns a copy that can be added to. d must not be the zero Dictionary.
+func (d *Dictionary[T]) Clone() Dictionary[T] {
+	return Dictionary[T]{slices.Clone(d.origins), maps.Clone(d.entries), filter{slices.Clone(d.filter.slots), d.filter.shift}}
+}
+
+// Size estimates the bytes that d takes.
+func (d *Dictionary[T]) Size() int { return 32*(len(d.origins)+len(d.entries)) + len(d.filter.slots) }
+
+// Add enters the forms of a value, and returns those that are new. Each keeps the origin that it first had.
+func (d *Dictionary[T]) Add(forms []Form, origin T) (added []Form) {
 	d.origins = append(d.origins, origin)
 	for _, f := range forms {
 		whole := d.entries[f.whole]
@@ -77,7 +87,9 @@ func (d *Dictionary[T]) Add(forms []Form, origin T) {
 			d.entries[f.firstWord] = entry{word.origin, f.size}
 		}
 		d.filter.add(f)
+		added = append(added, f)
 	}
+	return added
 }
 
 // A Match is a place where a form stands as whole words.

@@ -55,6 +55,14 @@ func (m *Map) Mask(label string, value []byte) string {
 	return placeholder
 }
 
+// Keep gives a value the placeholder that Mask gave it when this conversation was last sent.
+func (m *Map) Keep(placeholder string, value []byte) {
+	if _, ok := m.placeholders[string(value)]; !ok {
+		own := string(value)
+		m.placeholders[own], m.values[placeholder] = placeholder, own
+	}
+}
+
 // Learn adds a placeholder that an earlier request of the same caller gave out.
 func (m *Map) Learn(placeholder, value string) {
 	if _, taken := m.values[placeholder]; !taken {
