@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -19,7 +20,10 @@ import (
 // HeaderSize is the room that a record leaves at its start for its length and checksum.
 const HeaderSize = 8
 
-const segmentSize = 16 << 20
+const (
+	segmentSize = 16 << 20
+	maxGrouped  = 8 << 10 // a longer record is not worth copying to share a write
+)
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -43,6 +47,14 @@ type Journal struct {
 	active   *segment // nil until the next append starts one
 	last     uint32   // the highest number so far
 	newFiles bool     // the directory needs syncing
+	pending  []byte   // records that wait for their write
+	group    *group   // theirs; nil if there are none
+}
+
+// A group is the outcome of one write of several records.
+type group struct {
+	start Position
+	err   error
 }
 
 type segment struct {
@@ -83,19 +95,45 @@ func (j *Journal) Append(record []byte) (Position, error) {
 	binary.LittleEndian.PutUint32(record, uint32(len(record)))
 	binary.LittleEndian.PutUint32(record[4:], crc32.Checksum(record[HeaderSize:], castagnoli))
 
+	if len(record) > maxGrouped {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		return j.write(record)
+	}
+
+	j.mu.Lock()
+	if j.group == nil {
+		j.group = new(group)
+	}
+	g, offset := j.group, len(j.pending)
+	j.pending = append(j.pending, record...)
+	j.mu.Unlock()
+
+	// Under load this lets the other calls that are ready add their records to the same write. They
+	// then also take their next steps together, which suits the processor's caches. Idle, it is free.
+	runtime.Gosched()
+
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.group == g {
+		g.start, g.err = j.write(j.pending)
+		j.group, j.pending = nil, j.pending[:0]
+	}
+	return g.start + Position(offset), g.err
+}
+
+func (j *Journal) write(records []byte) (Position, error) {
 	if j.active == nil || j.active.size >= segmentSize {
 		if err := j.startSegment(); err != nil {
 			return 0, err
 		}
 	}
 	s := j.active
-	if _, err := s.file.WriteAt(record, int64(s.size)); err != nil {
+	if _, err := s.file.WriteAt(records, int64(s.size)); err != nil {
 		return 0, errors.Join(err, s.file.Truncate(int64(s.size)))
 	}
 	position := at(j.last, s.size)
-	s.size, s.unsynced = s.size+uint32(len(record)), true
+	s.size, s.unsynced = s.size+uint32(len(records)), true
 	return position, nil
 }
 
