@@ -129,7 +129,7 @@ func (p *pass) find(v *texts.View, placeholders []span) (marks []mark, err error
 			}
 		}
 		if len(spans) > maxFindings && r.edits() {
-			return nil, r.overwhelmed(Response)
+			return nil, p.overwhelmed(r, Response)
 		}
 		if !r.judges {
 			spans = slices.DeleteFunc(slices.Clone(spans), func(found span) bool { return within(found, placeholders) })

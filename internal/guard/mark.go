@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/dialect/texts"
+	"github.com/weir-gateway/weir/internal/guard/mask"
 	"github.com/weir-gateway/weir/internal/guard/pii"
 )
 
@@ -31,12 +32,21 @@ func appendMarks(marks []mark, r *rule, spans []span) []mark {
 	return marks
 }
 
-// repeats appends the places where text holds a value that was found anywhere in the request.
-func (s *Session) repeats(marks []mark, text []byte) []mark {
-	for m := range s.known.Matches(text) {
-		marks = append(marks, mark{span: span{Start: m.Start, End: m.End, Type: m.Origin.kind}, rule: m.Origin.rule, since: m.Origin.turn})
+// repeats returns the places where text holds one of the known values.
+func repeats(known *mask.Dictionary[origin], text []byte) []mark {
+	if known.Empty() {
+		return nil
 	}
-	return marks
+	find := func(text []byte) (marks []mark) {
+		for m := range known.Matches(text) {
+			marks = append(marks, mark{span: span{Start: m.Start, End: m.End, Type: m.Origin.kind}, rule: m.Origin.rule, since: m.Origin.turn})
+			if len(marks) > maxFindings {
+				break
+			}
+		}
+		return marks
+	}
+	return findEscaped(find, func(m *mark) *span { return &m.span }, text, maxEscaping)
 }
 
 // merge sorts marks and joins those that overlap, so that each byte is replaced once and none that
@@ -68,13 +78,16 @@ func fit(v *texts.View, marks []mark) []mark {
 		return marks
 	}
 	var fitted []mark
+	reach := 0 // the end of what has been fitted
 	for _, m := range marks {
-		if m.Type == "" { // a placeholder, which a model may write without quotes where a number stood
+		// A mark without a type is a placeholder, which a model may write without quotes where a number
+		// stood. One within reach lies in a word that it would take long to measure again and again.
+		if m.Type == "" || m.End <= reach {
 			fitted = append(fitted, m)
 			continue
 		}
 		for m.Start, m.End = range v.Editable(m.Start, m.End) {
-			fitted = append(fitted, m)
+			fitted, reach = append(fitted, m), m.End
 		}
 	}
 	return merge(fitted) // two may have grown to the same number

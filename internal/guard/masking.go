@@ -13,8 +13,11 @@ import (
 )
 
 // replace scrubs and masks what the rules have marked, and every other place where a masked value stands.
-func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Request, passages []passage) {
-	unkept := s.markAll(passages, s.outlives(r))
+func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Request, passages []passage) error {
+	unkept, err := s.markAll(passages, s.outlives(r))
+	if err != nil {
+		return err
+	}
 	s.masks.Expect(countMarks(passages))
 	fresh := s.reservePlaceholders(r, passages)
 	for i := range passages {
@@ -29,10 +32,11 @@ func (s *Session) replace(patch *jsondoc.Patch, name dialect.Name, r *dialect.Re
 		passages[i].Patch(patch, passages[i].edits)
 	}
 	s.dropStaleReasoning(patch, name, r.Body, passages)
+	return nil
 }
 
 // markAll leaves in each passage the marks of all that is to be replaced, in order and disjoint.
-func (s *Session) markAll(passages []passage, stored bool) (unkept *outcome) {
+func (s *Session) markAll(passages []passage, stored bool) (unkept *outcome, err error) {
 	for i := range passages {
 		p := &passages[i]
 		p.marks = fit(&p.View, appendMarks(p.marks, s.chain.masker, p.restored))
@@ -42,10 +46,12 @@ func (s *Session) markAll(passages []passage, stored bool) (unkept *outcome) {
 	if done == 0 {
 		unkept = s.begin(passages)
 	}
-	for i := done; i < len(passages); i++ {
-		s.markRepeats(&passages[i])
+	for i, total := done, 0; i < len(passages); i++ {
+		if total += s.markRepeats(&passages[i]); total > maxFindings {
+			return nil, s.overwhelmed(s.chain.masker, Request)
+		}
 	}
-	return unkept
+	return unkept, nil
 }
 
 // values iterates over the values that are to be masked, in the order of the turns.
@@ -66,21 +72,21 @@ func (s *Session) formsOf(kind pii.Type, value []byte) []mask.Form {
 	d := digestOf(value)
 	known, _ := s.recall(subjectForms, d)
 	if known.kind != kind {
-		known = result{kind: kind, forms: mask.Forms(string(kind), value)}
+		known = result{kind: kind, forms: mask.Forms(string(kind), unescaped(value))}
 		s.memorize(subjectForms, d, known)
 	}
 	return known.forms
 }
 
-func (s *Session) markRepeats(p *passage) {
+// markRepeats returns how many it has found.
+func (s *Session) markRepeats(p *passage) int {
 	if p.Kind == texts.Signed {
-		return
+		return 0
 	}
-	own := len(p.marks)
-	p.marks = s.repeats(p.marks, p.Plain)
+	found := repeats(&s.known, p.Plain)
 	// Two values that a model wrote side by side stay two.
-	repeats := slices.DeleteFunc(p.marks[own:], func(m mark) bool { return m.overlaps(p.restored) })
-	p.marks = fit(&p.View, p.marks[:own+len(repeats)])
+	p.marks = fit(&p.View, append(p.marks, slices.DeleteFunc(found, func(m mark) bool { return m.overlaps(p.restored) })...))
+	return len(found)
 }
 
 // choose turns marks into edits.
@@ -106,11 +112,13 @@ func (s *Session) maskLookalikes(p *passage) {
 	if s.chain.masker == nil || p.Role == history.Model {
 		return
 	}
+	masked := p.edits
 	for start, end := range mask.Placeholders(p.Plain) {
 		text := p.Plain[start:end]
-		i, _ := slices.BinarySearchFunc(p.edits, start+1, func(e texts.Edit, end int) int { return e.End - end })
-		if _, taken := s.masks.Restore(text); taken && (i == len(p.edits) || end <= p.edits[i].Start) {
-			p.edits = slices.Insert(p.edits, i, texts.Edit{Start: start, End: end, With: s.masks.Mask("TEXT", text)})
+		i, _ := slices.BinarySearchFunc(masked, start+1, func(e texts.Edit, end int) int { return e.End - end })
+		if _, taken := s.masks.Restore(text); taken && (i == len(masked) || end <= masked[i].Start) {
+			p.edits = append(p.edits, texts.Edit{Start: start, End: end, With: s.masks.Mask("TEXT", text)})
 		}
 	}
+	slices.SortFunc(p.edits, func(a, b texts.Edit) int { return a.Start - b.Start })
 }

@@ -30,6 +30,21 @@ func TestAValueFoundOnceIsMaskedEverywhere(t *testing.T) {
 	}
 }
 
+func TestAValueIsKnownAgainInCapitalsAndBehindEscapes(t *testing.T) {
+	for _, c := range []struct{ first, second, private string }{
+		{"Sehr geehrte Frau Oberhuber,", "Anlage OBERHUBER_3.pdf", "OBERHUBER"},
+		{"Sehr geehrte Frau Oberhuber,", `ls: "a.txt\nOberhuber_1.pdf"`, "Oberhuber"},
+		{"Sehr geehrte Frau Grünwälder,", `ls: "Gr\u00fcnw\u00e4lder_2.pdf"`, "lder"},
+		{`log: "Sehr geehrte Frau Gr\u00fcnw\u00e4lder,"`, "x_Grünwälder_2.pdf", "lder"},
+		{"Hallo", `row: "card\t4111111111111111"`, "4111111"},
+	} {
+		s, sent := newBench(t, protector).send(chat, conversation(c.first, "Ja.", c.second))
+		if strings.Contains(sent, c.private) || must(chat.answer(s, saying{text: turnOf(sent, 2)})).text != c.second {
+			t.Error(sent)
+		}
+	}
+}
+
 func TestPlaceholdersAreStableForACallerAndTellNothingAcrossCallers(t *testing.T) {
 	const text = "Mail ada@example.org, bob@example.org and ada@example.org"
 	_, first := newBench(t, protector).say(text)
@@ -199,5 +214,16 @@ func TestHistoryIsExaminedOnceAndForEachCallerApart(t *testing.T) {
 	b.caller.ID = "eve"
 	if b.say("one"); examined != 6 {
 		t.Error("another caller's result was used")
+	}
+}
+
+func TestANewValueIsMaskedBehindEscapesInALongHistoryToo(t *testing.T) {
+	b, old := newBench(t, protector), `ls: "a.txt\nOberhuber_1.pdf"`
+	for i := range minResumable {
+		old += fmt.Sprintf(" u%d@example.org", i)
+	}
+	b.send(chat, conversation(old, "Ja.", "Weiter"))
+	if _, sent := b.send(chat, conversation(old, "Ja.", "Sehr geehrte Frau Oberhuber,")); strings.Contains(sent, "Oberhuber") {
+		t.Error(sent)
 	}
 }

@@ -31,11 +31,18 @@ type reading struct {
 
 var readings = sync.Pool{New: func() any { return new(reading) }}
 
-const maxPooledBody = 2 << 20
+const (
+	maxPooledBody = 2 << 20
+	// maxPassages bounds the memory of a reading: a passage takes some hundred bytes, however short.
+	maxPassages = 200_000
+)
 
 // read decodes the texts of a request.
-func read(name dialect.Name, body jsondoc.Value) *reading {
+func read(name dialect.Name, body jsondoc.Value) (*reading, error) {
 	found := texts.InRequest(name, body)
+	if len(found) > maxPassages {
+		return nil, dialect.Invalid("", "The request holds %d texts, and guardrails read at most %d.", len(found), maxPassages)
+	}
 	r := readings.Get().(*reading)
 	r.passages, r.size = slices.Grow(r.passages[:0], len(found))[:len(found)], len(body.Raw())
 	for i, t := range found {
@@ -43,7 +50,7 @@ func read(name dialect.Name, body jsondoc.Value) *reading {
 		p.Read(t)
 		p.digest, p.isAnswer, p.restored, p.marks, p.edits = digestOf(p.Plain), false, nil, p.marks[:0], p.edits[:0]
 	}
-	return r
+	return r, nil
 }
 
 func (r *reading) release() {

@@ -19,7 +19,10 @@ func (s *Session) Request(name dialect.Name, r *dialect.Request, rewrite func(*j
 	if err := s.admitMedia(r); err != nil {
 		return err
 	}
-	reading := read(name, r.Body)
+	reading, err := read(name, r.Body)
+	if err != nil {
+		return err
+	}
 	defer reading.release()
 	passages, rules := reading.passages, s.chain.request
 	s.recognizeAnswers(passages)
@@ -31,7 +34,10 @@ func (s *Session) Request(name dialect.Name, r *dialect.Request, rewrite func(*j
 		return err
 	}
 	patch := new(jsondoc.Patch)
-	s.replace(patch, name, r, passages)
+	if err := s.replace(patch, name, r, passages); err != nil {
+		s.skip(rules[classifiers:], Request)
+		return err
+	}
 	if classifiers < len(rules) || slices.ContainsFunc(s.chain.response, func(r *rule) bool { return r.stage() == 2 }) {
 		s.applyEdits(passages)
 	}
@@ -76,8 +82,7 @@ func (s *Session) runRule(r *rule, passages []passage) error {
 	total := 0
 	for i, spans := range found {
 		if total += len(spans); total > maxFindings && r.edits() {
-			s.verdict(r, Request).Verdict = outcomes[Block]
-			return r.overwhelmed(Request)
+			return s.overwhelmed(r, Request)
 		}
 		if r.edits() {
 			passages[i].marks = appendMarks(passages[i].marks, r, spans) // and counted once they are merged
@@ -129,31 +134,9 @@ func (s *Session) findLocally(r *rule, text []byte, d digest) []span {
 	if r.judges {
 		spans = r.find(text)
 	} else {
-		spans = findEscaped(r.find, text, maxEscaping)
+		spans = findEscaped(r.find, func(s *span) *span { return s }, text, maxEscaping)
 	}
 	s.memorize(r.id, d, result{spans: spans})
-	return spans
-}
-
-const maxEscaping = 2
-
-// findEscaped also finds what is written with escapes, as in JSON that is quoted in a log or in code.
-func findEscaped(find func([]byte) []span, text []byte, depth int) []span {
-	spans := find(text)
-	if depth == 0 || !slices.ContainsFunc([]string{`\"`, `\u`, `\n`}, func(escape string) bool { return bytes.Contains(text, []byte(escape)) }) {
-		return spans
-	}
-	seen := make(map[span]bool, len(spans))
-	for _, found := range spans {
-		seen[found] = true
-	}
-	var decoded texts.Decoding
-	decoded.Unescape(text)
-	for _, found := range findEscaped(find, decoded.Text, depth-1) {
-		if found.Start, found.End = decoded.Source(found.Start), decoded.Source(found.End); !seen[found] {
-			spans = append(spans, found)
-		}
-	}
 	return spans
 }
 

@@ -48,10 +48,6 @@ type span = pii.Span
 // it a rule may stop looking, so what it was to replace is blocked.
 const maxFindings = 500_000
 
-func (r *rule) overwhelmed(phase Phase) error {
-	return &Blocked{r.Name, phase, "It holds too many matches to replace."}
-}
-
 // A rule is one way in which a guardrail finds things. It has either find or ask.
 type rule struct {
 	*Guardrail

@@ -100,7 +100,7 @@ func TestABlockEndsTheChainAndTheRestIsLoggedAsSkipped(t *testing.T) {
 
 func TestOutputRulesSpareWhatAnAnswerOnlyRepeatsAndDropItsTokens(t *testing.T) {
 	s, _ := newBench(t, `{"type":"keyword","keywords":["bluebird"],"action":"scrub","target":"response"}`).say("q")
-	const form = `{"instructions":"Never say bluebird","output":[{"type":"message","content":[{"text":"a WORD","logprobs":[TOKENS]}]}]}`
+	const form = `{"instructions":"Never say bluebird","output":[{"type":"message","content":[{"text":"a WORD","logprobs":[TOKENS]}]}],"output_text":"a WORD"}`
 	_, got, err := s.Answer([]byte(strings.NewReplacer("WORD", "Bluebird", "TOKENS", `{"token":"Blue"},{"token":"bird"}`).Replace(form)))
 	if want := strings.NewReplacer("WORD", "[REDACTED]", "TOKENS", "").Replace(form); string(got) != want {
 		t.Errorf("%s, %v", got, err)
@@ -120,6 +120,35 @@ func TestMoreMatchesThanCanBeReplacedAreBlocked(t *testing.T) {
 	text := strings.Repeat("a", maxFindings+1)
 	if _, _, err := newBench(t, `{"type":"keyword","keywords":["a"],"action":"scrub"}`).try(chat, chat.ask(text)); !isBlocked(err) {
 		t.Error(err)
+	}
+}
+
+func TestRepeatsAndTextsAreBoundedToo(t *testing.T) {
+	b := newBench(t, protector)
+	b.chain.request[0].find = func([]byte) []span { return []span{{End: 2, Type: "ID"}} }
+	if s, _, err := b.try(chat, chat.ask(strings.Repeat("ab ", maxFindings+1))); !isBlocked(err) || s.Verdicts[0].Verdict != "blocked" {
+		t.Error(err, s.Verdicts)
+	}
+	_, _, err := b.try(chat, `{"model":"m","novel":[`+strings.Repeat(`"ab",`, maxPassages)+`""],"messages":[{"role":"user","content":"Hi"}]}`)
+	if err == nil || !strings.Contains(err.Error(), "200001 texts") {
+		t.Error(err)
+	}
+}
+
+func TestMatchesInOneLongWordOfArgumentsBecomeOne(t *testing.T) {
+	call := func(arguments string) string {
+		return `{"model":"m","messages":[{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"f","arguments":"{\"n\":` + arguments + `}"}}]}]}`
+	}
+	_, sent := newBench(t, `{"type":"keyword","keywords":["1"],"action":"scrub"}`).send(chat, call(strings.Repeat("10", 200_000)))
+	if sent != call(`\"[REDACTED]\"`) {
+		t.Errorf("%.300s", sent)
+	}
+}
+
+func TestTheLogKeepsNothingThatARuleBlocks(t *testing.T) {
+	s, _ := newBench(t, `{"type":"pii_protector","action":"block"}`, `{"type":"keyword","keywords":["for"],"action":"flag"}`).say("Hi")
+	if got := s.Conceal("for ada@example.org"); got != "for [REDACTED]" {
+		t.Error(got)
 	}
 }
 

@@ -54,9 +54,9 @@ func (c *Chain) Begin(ctx context.Context, caller Caller) *Session {
 // Conceal returns a short text from outside the body, such as a header's value, as the log may keep it.
 func (s *Session) Conceal(text string) string {
 	plain := []byte(text)
-	marks := s.repeats(nil, plain)
+	marks := repeats(&s.known, plain)
 	for _, r := range s.chain.request {
-		if r.edits() && r.find != nil {
+		if r.Action != Flag && r.find != nil && !r.judges {
 			marks = appendMarks(marks, r, r.find(plain))
 		}
 	}

@@ -137,7 +137,7 @@ func (s *Session) noteAnswer(notes map[string][]byte, v *texts.View, edits []tex
 }
 
 func (s *Session) findsJust(text []byte, d digest, spans []span) bool {
-	marks := s.repeats(nil, text)
+	marks := repeats(&s.known, text)
 	for _, r := range s.chain.request {
 		if r.Action == Mask && r.find == nil {
 			return false // what a service would say cannot be foreseen

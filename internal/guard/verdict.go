@@ -69,6 +69,12 @@ func (s *Session) lack(r *rule, phase Phase, cause error) error {
 	return &Blocked{r.Name, phase, "The service that it relies on gave no verdict."}
 }
 
+// overwhelmed notes that r has more than maxFindings, and returns the error that ends the call.
+func (s *Session) overwhelmed(r *rule, phase Phase) error {
+	s.verdict(r, phase).Verdict = outcomes[Block]
+	return &Blocked{r.Name, phase, "It holds too many matches to replace."}
+}
+
 // skip notes the guardrails that a block has left no turn.
 func (s *Session) skip(rules []*rule, phase Phase) {
 	for _, r := range rules {

@@ -21,7 +21,7 @@ func classify(parent jsondoc.Value, key []byte, v jsondoc.Value) class {
 	case "messages", "contents", "content", "parts", "text", "output", "source", "system", "instructions",
 		"systemInstruction", "system_instruction", "choices", "message", "delta", "candidates", "item", "part", "content_block":
 		return body
-	case "arguments", "args", "metadata", "labels", "variables":
+	case "arguments", "args", "metadata", "labels", "variables", "default", "const", "example", "examples":
 		return data
 	case "type", "role", "object", "status", "format", "detail", "effort", "mode", "ttl", "include", "modalities", "tool_choice",
 		"service_tier", "reasoning_effort", "encoding_format", "finish_reason", "finishReason", "stop_reason", "category", "threshold",

@@ -51,7 +51,7 @@ func TestEveryTextOfARequestIsFoundAndNothingElse(t *testing.T) {
 		dialect.Chat: `{"model":"KEEP","user":"TEXT","stop":["TEXT"],"metadata":{"id":"TEXT"},"prediction":{"type":"content","content":"TEXT"},
 			"novel":{"deep":[{"customer_id":"TEXT","name":"Dr. TEXT","url":"TEXT@example.org"}]},
 			"tools":[{"type":"function","function":{"name":"KEEP","description":"TEXT","parameters":{"required":["KEEP"],
-				"properties":{"id":{"description":"TEXT"},"model":{"enum":["TEXT"]},"type":{"default":"TEXT"}}}}}],
+				"properties":{"id":{"description":"TEXT"},"model":{"enum":["TEXT"]},"type":{"default":"TEXT"},"who":{"default":{"name":"TEXT"},"examples":[{"id":"TEXT"}]}}}}}],
 			"messages":[{"role":"system","content":"TEXT"},
 				{"role":"user","name":"TEXT","content":[{"type":"text","text":"TEXT"},{"type":"image_url","image_url":{"url":"data:image/png;base64,KEEP"}},{"type":"input_audio","input_audio":{"data":"KEEP"}}]},
 				{"role":"assistant","refusal":"TEXT","reasoning_content":"TEXT","reasoning_details":[{"text":"KEEP it"}],"tool_calls":[{"id":"KEEP","function":{"name":"KEEP","arguments":"{\"id\":\"TEXT\"}"}},{"custom":{"input":"TEXT"}}]},

@@ -96,7 +96,7 @@ func (w *walker) object(t Text) {
 	echoes := w.answer && (object.Get("output").Kind() == jsondoc.Array || object.Get("object").Is("list"))
 	for key, member := range object.Members() {
 		inner := t
-		if inner.Value = member; echoes && !key.Is("output") || w.answer && key.Is("error") {
+		if inner.Value = member; echoes && !key.Is("output") && !key.Is("output_text") || w.answer && key.Is("error") {
 			inner.Role = history.Instruction
 		}
 		w.member(inner, object, key.Bytes())

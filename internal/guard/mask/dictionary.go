@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/weir-gateway/weir/internal/guard/pii"
 )
@@ -30,7 +31,7 @@ const headFactor = 0x3779b1 << 8
 
 // Forms returns a value and its aliases, such as a surname alone.
 func Forms(label string, value []byte) (forms []Form) {
-	for _, alias := range append(pii.Aliases(pii.Type(label), string(value)), string(value)) {
+	for _, alias := range spellings(pii.Type(label), string(value)) {
 		if text := []byte(alias); minForm <= len(text) && len(text) <= maxForm {
 			var head [4]byte
 			copy(head[:], text)
@@ -41,6 +42,18 @@ func Forms(label string, value []byte) (forms []Form) {
 		}
 	}
 	return forms
+}
+
+// spellings adds a name in capitals, as contracts and forms have it, unless it is as short as MAX or JAN.
+func spellings(kind pii.Type, value string) []string {
+	const minCapitals = 5
+	all := append(pii.Aliases(kind, value), value)
+	for _, name := range all {
+		if kind == pii.Person && len(name) >= minCapitals {
+			all = append(all, strings.ToUpper(name))
+		}
+	}
+	return all
 }
 
 // A Dictionary finds the values of one request again, in all of its texts. It changes with every
@@ -92,6 +105,9 @@ func (d *Dictionary[T]) Add(forms []Form, origin T) (added []Form) {
 	return added
 }
 
+// Empty reports whether there is nothing to find.
+func (d *Dictionary[T]) Empty() bool { return len(d.entries) == 0 }
+
 // A Match is a place where a form stands as whole words.
 type Match[T any] struct {
 	Start, End int
@@ -101,7 +117,7 @@ type Match[T any] struct {
 // Matches iterates over the longest match at each place. They may overlap.
 func (d *Dictionary[T]) Matches(text []byte) iter.Seq[Match[T]] {
 	return func(yield func(Match[T]) bool) {
-		if len(d.entries) == 0 {
+		if d.Empty() {
 			return
 		}
 		for at := d.filter.next(text, 0); at < len(text); at = d.filter.next(text, at+1) {
