@@ -19,12 +19,20 @@ type Flight struct {
 	answer *Answer // set before ended is closed
 }
 
+// Peek returns the answer for key, or nil, without waiting for one.
+func (c *Cache) Peek(key Key) *Answer {
+	if e, ok := c.entries.GetIfPresent(key); ok {
+		return e.answer
+	}
+	return nil
+}
+
 // Get returns the answer for key, or else a Flight, which the caller must end. While another caller
 // has the flight it waits for that one's answer; if none comes, one of those waiting takes over.
 // The only error is that of ctx.
 func (c *Cache) Get(ctx context.Context, key Key) (*Answer, *Flight, error) {
-	if e, ok := c.entries.GetIfPresent(key); ok {
-		return e.answer, nil, nil
+	if answer := c.Peek(key); answer != nil {
+		return answer, nil, nil
 	}
 	for range patience {
 		if err := ctx.Err(); err != nil {

@@ -63,7 +63,7 @@ func (c *call) authenticate() error {
 		problem = "The token is for another gateway."
 	case token == nil:
 		problem = "The token is unknown."
-	case !token.RevokedAt.IsZero() || token.UserID != "" && token.User == nil:
+	case token.Revoked:
 		problem = "The token has been revoked."
 	case token.User != nil && token.User.Disabled:
 		problem = "The token's user is disabled."
@@ -82,7 +82,7 @@ func (c *call) openEntry() {
 	e.TenantID, e.GatewayID, e.TokenID, e.UserID = c.gateway.TenantID, c.gateway.ID, c.token.ID, c.token.UserID
 	e.Endpoint, e.Day, e.Level = c.path.endpoint.name, meter.DayOf(now), c.logLevel()
 	e.Details.Meta = metadata(c.r.Header)
-	c.claim = meter.Claim{Accounts: c.token.Accounts, At: now, Day: e.Day, Free: c.path.endpoint.free()}
+	c.claim = meter.Claim{Accounts: c.token.Accounts(), At: now, Day: e.Day, Free: c.path.endpoint.free()}
 }
 
 func (c *call) logLevel() record.Level {
@@ -173,5 +173,5 @@ func (c *call) showAllowance(a meter.Allowance) {
 }
 
 func (c *call) allowLists() route.Access {
-	return route.Access{Token: &c.token.Allow, Gateway: &c.gateway.Config.Allow}
+	return route.Access{Token: c.token.Allow, Gateway: &c.gateway.Config.Allow}
 }

@@ -40,7 +40,7 @@ func (c *call) usesCache() bool {
 }
 
 // tryCache answers with what is stored, if policy lets this caller have it, or prepares to store.
-func (c *call) tryCache(ctx context.Context, targets []route.Target) (answered bool, err error) {
+func (c *call) tryCache(targets []route.Target) (answered bool, err error) {
 	if !c.usesCache() || !slices.ContainsFunc(targets, func(t route.Target) bool { return t.Refusal == nil }) {
 		return false, nil
 	}
@@ -51,9 +51,18 @@ func (c *call) tryCache(ctx context.Context, targets []route.Target) (answered b
 	}
 	settings, labels := &c.gateway.Config.Settings, c.cacheLabels(targets)
 	c.miss = new(miss)
+	var key cache.Key
 	var answer *cache.Answer
 	if settings.CacheTTL > 0 {
-		answer, c.miss.flight = c.awaitIdentical(ctx, cache.KeyOf(c.request.Body, jsondoc.Value{}, labels...))
+		key = cache.KeyOf(c.request.Body, jsondoc.Value{}, labels...)
+		if answer = c.Cache.Peek(key); permitted(answer) {
+			return true, c.replay(answer, "HIT")
+		}
+	}
+	ctx, cancel := c.context()
+	defer cancel()
+	if settings.CacheTTL > 0 {
+		answer, c.miss.flight = c.awaitIdentical(ctx, key)
 	}
 	if permitted(answer) {
 		return true, c.replay(answer, "HIT")

@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -64,6 +65,7 @@ type call struct {
 	guards   *guards // nil if the gateway has none, and for a side call
 
 	// Set in the content phase.
+	received    time.Time // when the body was whole, from which the timeout runs
 	body        *buffer.Buffer
 	doc         *jsondoc.Doc
 	request     dialect.Request
@@ -95,6 +97,14 @@ func newCall(w http.ResponseWriter, r *http.Request, p path) *call {
 	c.entry.Entry = record.Entry{ID: store.NewID(), Time: c.start.UTC(), Attempts: []record.Attempt{}}
 	w.Header()["X-Request-Id"] = []string{c.entry.ID}
 	return c
+}
+
+// context ends when the caller leaves or a plain call's time is up. A stream's timeout is for its silence.
+func (c *call) context() (context.Context, context.CancelFunc) {
+	if c.request.Stream {
+		return c.r.Context(), func() {}
+	}
+	return context.WithDeadlineCause(c.r.Context(), c.received.Add(c.gateway.Config.Timeout()), errTimeout)
 }
 
 // borrow returns a buffer that lasts until the reply is sent.

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"runtime/debug"
@@ -76,15 +75,11 @@ func (c *call) answer() error {
 	if err != nil {
 		return err
 	}
-	ctx := c.r.Context()
-	if !c.request.Stream { // a stream's timeout is for its silence
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.gateway.Config.Timeout(), errTimeout)
-		defer cancel()
-	}
-	if answered, err := c.tryCache(ctx, targets); answered || err != nil {
+	if answered, err := c.tryCache(targets); answered || err != nil {
 		return err
 	}
+	ctx, cancel := c.context()
+	defer cancel()
 	return c.forward(ctx, targets)
 }
 

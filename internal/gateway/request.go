@@ -59,6 +59,7 @@ func (c *call) readBody() error {
 		err = readAll(c.body, c.r.Body, limit, c.extendReadDeadline)
 	}
 	if err == nil {
+		c.received = time.Now()
 		return nil
 	}
 	c.w.Header().Set("Connection", "close") // or the server would wait for the rest before it answers

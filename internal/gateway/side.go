@@ -28,7 +28,7 @@ func (c *call) sideCall(ctx context.Context, to route.Candidate, e *endpoint, bo
 	s.openEntry()
 	s.entry.ParentID, s.entry.Level, s.entry.Details, s.claim.Unlimited = c.entry.ID, c.entry.Level, c.entry.Details, true
 
-	s.body = &buffer.Buffer{B: body}
+	s.body, s.received = &buffer.Buffer{B: body}, s.start
 	err := safely(s.inspect)
 	if err == nil {
 		err = safely(s.answer)

@@ -72,28 +72,21 @@ func (c *settings) compile(prices *price.List) (tenants []*Tenant) {
 			zone, _ := time.LoadLocation(stored.TimeZone)
 			zones[stored.TimeZone] = cmp.Or(zone, time.UTC)
 		}
-		t := &Tenant{Tenant: stored, Zone: zones[stored.TimeZone], Prices: prices.With(stored.Prices), accounts: map[string]*meter.Account{}}
-		t.addAccount("tenant", t.ID, t.Budget, nil)
-		users := map[string]*identity.User{}
+		t := &Tenant{Tenant: stored, Zone: zones[stored.TimeZone], Prices: prices.With(stored.Prices), users: map[string]*User{}}
+		t.account = c.account("tenant", t.ID, t.Budget, nil)
 		for _, u := range c.users[t.ID] {
-			users[u.ID] = u
-			t.addAccount("user", u.ID, u.Budget, nil)
+			t.users[u.ID] = &User{u, c.account("user", u.ID, u.Budget, nil)}
 		}
 		for _, g := range c.gateways[t.ID] {
-			t.gateways = append(t.gateways, c.compileGateway(t, g, users))
-		}
-		for id, account := range t.accounts {
-			if resets := c.resets[id]; resets != nil {
-				account.Reset = resets[0]
-			}
+			t.gateways = append(t.gateways, c.compileGateway(t, g))
 		}
 		tenants = append(tenants, t)
 	}
 	return tenants
 }
 
-func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[string]*identity.User) *Gateway {
-	g := &Gateway{Gateway: stored, Tenant: t, tokens: make(map[[sha256.Size]byte]*Token, len(c.tokens[stored.ID]))}
+func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway) *Gateway {
+	g := &Gateway{Gateway: stored, Tenant: t, account: c.account("gateway", stored.ID, stored.Config.Budget, stored.Config.RateLimit)}
 	g.Routes = route.NewTable(route.Sources{
 		GatewayID: g.ID, TenantSlug: t.Slug, Spillover: t.AllowSpillover, Policy: &g.Config.Policy,
 		Keys: c.keys[g.ID], Rules: c.rules[g.ID], Profiles: c.profiles[g.ID],
@@ -106,16 +99,31 @@ func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[
 		network, _ := egress.ParseRange(text) // an invalid range contains nothing
 		g.networks = append(g.networks, network)
 	}
-	account := t.addAccount("gateway", g.ID, g.Config.Budget, g.Config.RateLimit)
-	for _, stored := range c.tokens[g.ID] {
-		token := &Token{Token: stored, User: users[stored.UserID]}
-		token.Accounts = []*meter.Account{t.addAccount("token", token.ID, token.Budget, token.RateLimit), account, t.accounts[t.ID]}
-		if token.User != nil {
-			token.Accounts = append(token.Accounts, t.accounts[token.UserID])
-		}
-		g.tokens[stored.Hash()] = token
-	}
+	c.compileTokens(g)
 	return g
+}
+
+var allowAll = new(route.Allow)
+
+func (c *settings) compileTokens(g *Gateway) {
+	all := c.tokens[g.ID]
+	g.tokens, g.byHash = make([]Token, len(all)), make(map[[sha256.Size]byte]int, len(all))
+	for i, stored := range all {
+		t := &g.tokens[i]
+		*t = Token{
+			Account: c.account("token", stored.ID, stored.Budget, stored.RateLimit), Allow: allowAll,
+			UserID: stored.UserID, User: g.Tenant.users[stored.UserID], ExpiresAt: stored.ExpiresAt,
+			accounts: [4]*meter.Account{&t.Account, &g.account, &g.Tenant.account},
+		}
+		t.Revoked = !stored.RevokedAt.IsZero() || t.UserID != "" && t.User == nil
+		if t.User != nil {
+			t.accounts[3] = &t.User.account
+		}
+		if stored.Models != nil || stored.Endpoints != nil || stored.Tools != nil {
+			t.Allow = new(stored.Allow)
+		}
+		g.byHash[stored.Hash()] = i
+	}
 }
 
 // compileGuards keeps the chains of the gateways that have not changed since before, which may be nil,
@@ -130,7 +138,10 @@ func (t *Tenant) compileGuards(before *Tenant, transports egress.Transports) {
 	}
 }
 
-func (t *Tenant) addAccount(kind, id string, budget meter.Budget, rate *meter.RateLimit) *meter.Account {
-	t.accounts[id] = &meter.Account{Kind: kind, ID: id, Budget: budget, Rate: rate}
-	return t.accounts[id]
+func (c *settings) account(kind, id string, budget meter.Budget, rate *meter.RateLimit) meter.Account {
+	a := meter.Account{Kind: kind, ID: id, Budget: budget, Rate: rate}
+	if resets := c.resets[id]; resets != nil {
+		a.Reset = resets[0]
+	}
+	return a
 }

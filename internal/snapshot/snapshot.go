@@ -33,7 +33,8 @@ type Tenant struct {
 	Zone   *time.Location
 	Prices *price.List // for its own keys
 
-	accounts map[string]*meter.Account // its own, and those of its gateways, users and tokens
+	account  meter.Account
+	users    map[string]*User
 	gateways []*Gateway
 }
 
@@ -46,14 +47,36 @@ type Gateway struct {
 	FallbackPrice *price.Model // of models that have none; may be nil
 
 	networks []netip.Prefix
-	tokens   map[[sha256.Size]byte]*Token
+	account  meter.Account
+	tokens   []Token
+	byHash   map[[sha256.Size]byte]int // into tokens
 }
 
-// A Token is a compiled token.
+// A Token is a compiled token. It keeps only what a call reads, in few allocations: there may be very
+// many, and the garbage collector visits each.
 type Token struct {
-	*tenancy.Token
-	User     *identity.User // nil if it is bound to none
-	Accounts []*meter.Account
+	meter.Account
+	UserID    string
+	User      *User // nil if it is bound to none
+	Allow     *route.Allow
+	Revoked   bool
+	ExpiresAt time.Time
+
+	accounts [4]*meter.Account
+}
+
+// A User is a compiled user.
+type User struct {
+	*identity.User
+	account meter.Account
+}
+
+// Accounts returns all that the token's calls count against.
+func (t *Token) Accounts() []*meter.Account {
+	if t.User == nil {
+		return t.accounts[:3]
+	}
+	return t.accounts[:]
 }
 
 // Tenant returns the tenant with this id, or nil.
@@ -79,15 +102,38 @@ func (t *Tenant) find(match func(*Gateway) bool) *Gateway {
 }
 
 // Account returns the account of the tenant itself, or of its gateway, user or token with this id.
-func (t *Tenant) Account(id string) *meter.Account { return t.accounts[id] }
+func (t *Tenant) Account(id string) *meter.Account {
+	if id == t.ID {
+		return &t.account
+	}
+	if u := t.users[id]; u != nil {
+		return &u.account
+	}
+	for _, g := range t.gateways {
+		if id == g.ID {
+			return &g.account
+		}
+		for i := range g.tokens {
+			if id == g.tokens[i].ID {
+				return &g.tokens[i].Account
+			}
+		}
+	}
+	return nil
+}
 
 // HasToken reports whether any of the tenant's gateways has a token with this hash.
 func (t *Tenant) HasToken(hash [sha256.Size]byte) bool {
-	return t.find(func(g *Gateway) bool { return g.tokens[hash] != nil }) != nil
+	return t.find(func(g *Gateway) bool { return g.Token(hash) != nil }) != nil
 }
 
 // Token returns the gateway's token with this hash, or nil.
-func (g *Gateway) Token(hash [sha256.Size]byte) *Token { return g.tokens[hash] }
+func (g *Gateway) Token(hash [sha256.Size]byte) *Token {
+	if i, ok := g.byHash[hash]; ok {
+		return &g.tokens[i]
+	}
+	return nil
+}
 
 // Admits reports whether the gateway may be called from addr.
 func (g *Gateway) Admits(addr netip.Addr) bool {
