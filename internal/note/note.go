@@ -142,6 +142,11 @@ func (s *Store) Get(ctx context.Context, o Owner, keys []string) (map[string]Not
 	return found, nil
 }
 
+// Erase deletes all notes of a user or token, on every gateway.
+func Erase(ctx context.Context, s store.Scope, ownerID string) error {
+	return s.Erase(ctx, "notes", store.Is("owner_id", ownerID))
+}
+
 // Sweep deletes the notes that have expired by now, in short transactions.
 func (s *Store) Sweep(ctx context.Context, now time.Time) (err error) {
 	const query = "DELETE FROM notes WHERE id IN (SELECT id FROM (SELECT id FROM notes WHERE expires <= ? LIMIT 1000) AS expired)"

@@ -103,6 +103,15 @@ func (s Scope) Each(ctx context.Context, q Query, fn func(Row) error) error {
 	return s.db.Read(ctx, func(tx *Tx) error { return tx.Each(ctx, query, args, fn) })
 }
 
+// Erase deletes the rows that match and lie in the scope, from a table that holds no settings.
+func (s Scope) Erase(ctx context.Context, table string, w Where) error {
+	where, args := s.confine(w)
+	return s.Change(ctx, func(s Scope) error {
+		_, err := s.tx.Exec(ctx, "DELETE FROM "+table+where, args...)
+		return err
+	})
+}
+
 // Clean makes a string from outside fit for a column of any engine.
 func Clean(s string) string {
 	const width = 255

@@ -12,6 +12,7 @@ import (
 	"github.com/weir-gateway/weir/internal/identity"
 	"github.com/weir-gateway/weir/internal/invalid"
 	"github.com/weir-gateway/weir/internal/meter"
+	"github.com/weir-gateway/weir/internal/note"
 	"github.com/weir-gateway/weir/internal/route"
 	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/vault"
@@ -141,19 +142,22 @@ func (t *Token) set(ctx context.Context, s store.Scope, spec TokenSpec) error {
 	return nil
 }
 
-// RevokeToken ends a token. Its record stays, since the log refers to it.
+// RevokeToken ends a token and erases its notes. Its record stays, since the log refers to it.
 func RevokeToken(ctx context.Context, s store.Scope, id string) error {
 	_, err := Tokens.Update(ctx, s, id, "revoke", func(s store.Scope, t *Token) error {
 		// The file may take back its own revocation, so anyone else's overrides it.
 		if t.RevokedBy == "" || t.RevokedBy == store.ConfigFile && s.Actor() != store.ConfigFile {
 			t.RevokedAt, t.RevokedBy = time.Now().UTC(), s.Actor()
 		}
-		return nil
+		if t.RevokedBy == store.ConfigFile {
+			return nil
+		}
+		return note.Erase(ctx, s, t.ID)
 	})
 	return err
 }
 
-// DeleteUser removes a user and revokes the user's tokens.
+// DeleteUser removes a user with the user's notes, and revokes the user's tokens.
 func DeleteUser(ctx context.Context, s store.Scope, id string) error {
 	return s.Change(ctx, func(s store.Scope) error {
 		user, err := identity.Users.Get(ctx, s, id)
@@ -168,6 +172,9 @@ func DeleteUser(ctx context.Context, s store.Scope, id string) error {
 			if err := RevokeToken(ctx, s, t.ID); err != nil {
 				return err
 			}
+		}
+		if err := note.Erase(ctx, s, id); err != nil {
+			return err
 		}
 		return identity.Users.Delete(ctx, s, id)
 	})

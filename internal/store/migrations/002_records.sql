@@ -62,4 +62,5 @@ CREATE TABLE notes (
   expires   BIGINT NOT NULL,
   data      {bytes} NOT NULL
 ) {options};
+CREATE INDEX notes_by_owner ON notes (owner_id);
 CREATE INDEX notes_by_expiry ON notes (expires);
