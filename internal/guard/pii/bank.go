@@ -53,7 +53,8 @@ func (s *scanner) isCard(r run) bool {
 	case !hasIssuer(r.chars) || s.cued(r.first(), cueReference, 1):
 		return false
 	}
-	return grouped || s.inProse(r.first(), r.last()) || s.isField(r.first(), r.last())
+	// Only a bare number in source code is left alone. In a string or a cell it is data.
+	return grouped || s.notes[r.first()].setting != code || s.inProse(r.first(), r.last()) || s.isField(r.first(), r.last())
 }
 
 // hasIssuer reports whether a card network issues numbers of this length and beginning.
