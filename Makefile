@@ -1,0 +1,42 @@
+export CGO_ENABLED ?= 0
+
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOTESTSUM := go run gotest.tools/gotestsum@v1.13.0 --format-hide-empty-pkg --
+NODE_TESTS := e2e/clients/node
+
+# The packages in which goroutines share state, and the tests that put them under load.
+CONCURRENT := $(addprefix ./internal/,cache credential egress meter note record/... route snapshot store vault) ./e2e ./e2e/keys ./e2e/guard
+
+.PHONY: build run test race lint bench clean
+
+build:
+	go build -trimpath -o bin/weir ./cmd/weir
+
+run: build
+	bin/weir serve --demo
+
+# The summary names each test that was skipped, and what it wanted.
+test: build $(NODE_TESTS)/node_modules
+	WEIR_TEST_BINARY=$(CURDIR)/bin/weir $(GOTESTSUM) -trimpath -count=1 ./...
+
+race: export CGO_ENABLED = 1
+race:
+	go build -race -o bin/weir-race ./cmd/weir
+	WEIR_TEST_BINARY=$(CURDIR)/bin/weir-race $(GOTESTSUM) -race -short -count=1 $(CONCURRENT)
+
+lint: $(NODE_TESTS)/node_modules
+	$(GOLANGCI_LINT) run
+	cd $(NODE_TESTS) && npm run --silent lint
+
+# BENCH passes flags on, such as BENCH='-run small -rounds 5'.
+bench: build
+	go run ./bench -weir bin/weir $(BENCH)
+	go test -p 1 -cpu 1 -run '^$$' -bench 'SemanticLookup|OneEdit|Detect|ResentConversation|Keywords' \
+		./internal/cache ./internal/snapshot ./internal/guard ./internal/guard/pii
+
+clean:
+	rm -rf bin
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+	touch $@
