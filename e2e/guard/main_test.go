@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	private     = []string{"Oberhuber", "annegret@", "0532"}
+	private     = []string{"Oberhuber", "annegret@", "0044 0532", "00440532"}
 	placeholder = regexp.MustCompile(`\[[A-Z_]+_[0-9a-f]{6,}\]`)
 	models      = []string{"custom/m", "openai/gpt-4o", "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-flash"}
 )
