@@ -296,7 +296,7 @@ func TestEveryListGivesEachItemOnceAndTakesEachFilter(t *testing.T) {
 }
 
 // BenchmarkLists times every list through the binary with 100,000 rows behind it, as four callers. For each kind
-// of query it reports the median of the slowest one, and it fails if that of a usual page is above 50 ms.
+// of query it reports the median of the slowest one, and it fails if that is above 50 ms.
 // WEIR_BENCH_DATABASE may name a server, on which it makes a database of its own.
 func BenchmarkLists(b *testing.B) {
 	v := newSurvey(b, storetest.Bench(b), 100_000)
@@ -319,7 +319,7 @@ func BenchmarkLists(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			for kind, i := range slowest {
-				if b.ReportMetric(median(i).Seconds()*1000, "ms/"+kind); median(i) > 50*time.Millisecond && kind != largest {
+				if b.ReportMetric(median(i).Seconds()*1000, "ms/"+kind); median(i) > 50*time.Millisecond {
 					b.Errorf("%s as %s takes %v, and at best %v", queries[i].url, queries[i].asker, median(i), times[i][0])
 				}
 			}

@@ -147,5 +147,5 @@ func (c jsonColumn) Scan(column any) error {
 	if !ok {
 		text = []byte(column.(string))
 	}
-	return json.Unmarshal(text, c.Target)
+	return store.Decode(text, c.Target)
 }

@@ -80,7 +80,7 @@ func Search(ctx context.Context, s store.Scope, f Filter, page store.Page) (stor
 			break
 		}
 		var c Credential
-		if err := json.Unmarshal(d.text, &c); err != nil {
+		if err := store.Decode(d.text, &c); err != nil {
 			return found, err
 		}
 		if summary := c.summary(c.Active()); f.narrow(&summary) {

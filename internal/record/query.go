@@ -60,7 +60,7 @@ func linksOf(ctx context.Context, s store.Scope, ids []string) ([]*Link, error) 
 // Decode returns a link's entry with its details.
 func (l Log) Decode(link *Link) (LogEntry, error) {
 	e := LogEntry{NodeID: link.NodeID, Seq: link.Seq, Hash: link.Hash}
-	if err := json.Unmarshal(link.Entry, &e.Entry); err != nil {
+	if err := store.Decode(link.Entry, &e.Entry); err != nil {
 		return e, fmt.Errorf("log entry %s: %w", link.ID, err)
 	}
 	part, err := l.details(link, e.Digests.Details)
@@ -71,7 +71,7 @@ func (l Log) Decode(link *Link) (LogEntry, error) {
 	if err != nil {
 		return e, err
 	}
-	return e, json.Unmarshal(details, &e.Details)
+	return e, store.Decode(details, &e.Details)
 }
 
 func (l Log) details(link *Link, digest seal.Hash) (*Part, error) {
@@ -134,7 +134,7 @@ func (l Log) Parts(ctx context.Context, s store.Scope, link *Link) (Parts, error
 		PayloadsOf string  `json:"payloads_of"`
 		Digests    Digests `json:"digests"`
 	}
-	if err := json.Unmarshal(link.Entry, &e); err != nil {
+	if err := store.Decode(link.Entry, &e); err != nil {
 		return Parts{}, fmt.Errorf("log entry %s: %w", link.ID, err)
 	}
 	parts, err := l.payloads(ctx, s, cmp.Or(e.PayloadsOf, link.ID), &e.Digests)

@@ -179,8 +179,8 @@ type Offer struct {
 // server's only tenant, so that a single organisation's people need not name it.
 func (svc *Service) Offers(ctx context.Context, s store.Scope, slug string) ([]Offer, error) {
 	offers := []Offer{}
-	tenants, err := tenancy.Tenants.List(ctx, s, store.Where{}.AndIs("slug", slug), store.Page{Limit: 2})
-	if err != nil || len(tenants.Items) != 1 || tenants.Items[0].Disabled {
+	tenants, err := tenancy.Tenants.List(ctx, s, store.Where{}.AndIs("slug", slug), store.Page{Limit: 1})
+	if err != nil || len(tenants.Items) == 0 || tenants.NextCursor != nil || tenants.Items[0].Disabled {
 		return offers, err
 	}
 	tenant := tenants.Items[0]

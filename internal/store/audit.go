@@ -136,8 +136,8 @@ func (s Scope) AuditTrail(ctx context.Context, where Where, page Page) (List[Aud
 			return e, "", err
 		}
 		copy(e.Hash[:], hash)
-		if err = json.Unmarshal(facts, &e.AuditFacts); err == nil && detail != nil {
-			err = json.Unmarshal(detail, &e.AuditDetail)
+		if err = Decode(facts, &e.AuditFacts); err == nil && detail != nil {
+			err = Decode(detail, &e.AuditDetail)
 		}
 		return e, e.ID, err
 	})

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,21 +31,30 @@ var (
 
 // Paginate returns a page of q. read turns a row into an item and its id.
 func Paginate[T any](ctx context.Context, s Scope, q Query, order Order, page Page, read func(Row) (T, string, error)) (List[T], error) {
-	limit := cmp.Or(page.Limit, 100)
+	return paginate(ctx, s, q, order, page, read, func() bool { return false })
+}
+
+var errPageFull = errors.New("the page is full")
+
+// paginate ends the page early once it is heavy.
+func paginate[T any](ctx context.Context, s Scope, q Query, order Order, page Page, read func(Row) (T, string, error), heavy func() bool) (List[T], error) {
+	limit := page.Size()
 	q.OrderBy, q.Limit, q.Listed = order.orderBy, limit+1, true
 	if page.Cursor != "" {
 		q.Where = q.Where.And(order.after, Clean(page.Cursor))
 	}
 	list, last := List[T]{Items: []T{}}, ""
 	err := s.Each(ctx, q, func(row Row) error {
-		if len(list.Items) == limit {
-			list.NextCursor = &last
-			return nil
+		if len(list.Items) == limit || heavy() {
+			return errPageFull
 		}
 		item, id, err := read(row)
 		list.Items, last = append(list.Items, item), id
 		return err
 	})
+	if errors.Is(err, errPageFull) {
+		list.NextCursor, err = &last, nil
+	}
 	return list, err
 }
 

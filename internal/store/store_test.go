@@ -53,6 +53,7 @@ func TestContract(t *testing.T) {
 		"a scope sees only its tenant":             scopeSeesOnlyItsTenant,
 		"text survives and compares exactly":       textSurvives,
 		"lists page in order of creation":          listsPage,
+		"a page of large objects ends early":       heavyPagesEndEarly,
 		"concurrent updates are not lost":          concurrentUpdates,
 		"a failed change leaves nothing":           failedChange,
 		"changes are audited in a chain":           changesAreAudited,
@@ -116,6 +117,21 @@ func listsPage(t *testing.T, db *store.DB) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func heavyPagesEndEarly(t *testing.T, db *store.DB) {
+	s := db.Tenant("heavy", "test")
+	for i := range 5 {
+		check(people.Insert(t.Context(), s, &person{Meta: store.Meta{TenantID: "heavy"}, Email: fmt.Sprint(i), Note: strings.Repeat("x", 600<<10)}))
+	}
+	var pages []string
+	for cursor := new(""); cursor != nil; {
+		list := must(people.List(t.Context(), s, store.Where{}, store.Page{Cursor: *cursor}))
+		pages, cursor = append(pages, fmt.Sprint(store.MapList(list, func(p *person) string { return p.Email }).Items)), list.NextCursor
+	}
+	if want := []string{"[0 1]", "[2 3]", "[4]"}; !slices.Equal(pages, want) {
+		t.Errorf("got %v, want %v", pages, want)
 	}
 }
 

@@ -64,13 +64,14 @@ func (t *Table[T, P]) query(where Where) Query {
 	return Query{Select: strings.Join(append([]string{"doc"}, t.Columns...), ", "), From: t.Name, Where: where, OrderBy: "id"}
 }
 
-func (t *Table[T, P]) read(scan Row) (P, string, error) {
+// read returns an object and the size of its document.
+func (t *Table[T, P]) read(scan Row) (P, int, error) {
 	object, doc := P(new(T)), []byte(nil)
-	if err := scan(append([]any{&doc}, t.fields(object)...)...); err != nil {
-		return nil, "", err
+	err := scan(append([]any{&doc}, t.fields(object)...)...)
+	if err == nil {
+		err = Decode(doc, object)
 	}
-	err := json.Unmarshal(doc, object)
-	return object, object.Metadata().ID, err
+	return object, len(doc), err
 }
 
 // All returns the objects that match, oldest first.
@@ -130,7 +131,7 @@ func (t *Table[T, P]) Get(ctx context.Context, s Scope, id string) (P, error) {
 
 // List returns a page of the objects that match, oldest first.
 func (t *Table[T, P]) List(ctx context.Context, s Scope, where Where, page Page) (List[P], error) {
-	return Paginate(ctx, s, t.query(where), OldestFirst, page, t.read)
+	return t.page(ctx, s, where, OldestFirst, func(object P) string { return object.Metadata().ID }, page)
 }
 
 // Search is List for the objects whose unique column begins with prefix, in the order of that column, which
@@ -139,13 +140,19 @@ func (t *Table[T, P]) Search(ctx context.Context, s Scope, where Where, column, 
 	if prefix == "" {
 		return t.List(ctx, s, where, page)
 	}
-	return Paginate(ctx, s, t.query(where.AndStarts(column, prefix)), Order{column, column + " > ?"}, page, func(row Row) (P, string, error) {
-		object, _, err := t.read(row)
-		if err != nil {
-			return nil, "", err
-		}
-		return object, key(object), nil
-	})
+	return t.page(ctx, s, where.AndStarts(column, prefix), Order{column, column + " > ?"}, key, page)
+}
+
+// pageBytes bounds the time and memory that a page takes, since a credential or a tenant may be of any size.
+const pageBytes = 1 << 20
+
+func (t *Table[T, P]) page(ctx context.Context, s Scope, where Where, order Order, key func(P) string, page Page) (List[P], error) {
+	bytes := 0
+	return paginate(ctx, s, t.query(where), order, page, func(row Row) (P, string, error) {
+		object, size, err := t.read(row)
+		bytes += size
+		return object, key(object), err
+	}, func() bool { return bytes >= pageBytes })
 }
 
 // Insert stores a new object, giving it an id unless it has one.

@@ -38,6 +38,14 @@ type Vault struct {
 	prefix      []byte // of all that this process seals
 	aead        cipher.AEAD
 	nonces      atomic.Uint64
+	// others are the keys of other processes, by the first byte of their salt. Deriving one takes ten
+	// times as long as opening a row.
+	others [256]atomic.Pointer[derived]
+}
+
+type derived struct {
+	prefix [nonceStart]byte
+	aead   cipher.AEAD
 }
 
 func newVault(keys [][]byte, reload func() ([][]byte, error)) (*Vault, error) {
@@ -58,10 +66,23 @@ func (v *Vault) Key(purpose string) ([]byte, error) {
 	return hkdf.Key(sha256.New, (*v.keys.Load())[0], nil, "weir "+purpose, keySize)
 }
 
-func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
-	if v.aead != nil && bytes.HasPrefix(prefix, v.prefix) {
+// opener returns the key of the process that made a ciphertext.
+func (v *Vault) opener(ciphertext []byte) (cipher.AEAD, error) {
+	prefix, slot := [nonceStart]byte(ciphertext), &v.others[ciphertext[saltStart]]
+	if bytes.HasPrefix(ciphertext, v.prefix) {
 		return v.aead, nil
 	}
+	if known := slot.Load(); known != nil && known.prefix == prefix {
+		return known.aead, nil
+	}
+	aead, err := v.derive(ciphertext)
+	if err == nil {
+		slot.Store(&derived{prefix, aead})
+	}
+	return aead, err
+}
+
+func (v *Vault) derive(prefix []byte) (cipher.AEAD, error) {
 	if prefix[0] != format {
 		return nil, ErrUnreadable
 	}
@@ -112,7 +133,7 @@ func (v *Vault) Unseal(ciphertext, location []byte) ([]byte, error) {
 	if ciphertext[0] == apartFormat {
 		return v.unsealApart(ciphertext, location)
 	}
-	aead, err := v.derive(ciphertext)
+	aead, err := v.opener(ciphertext)
 	if err != nil {
 		return nil, err
 	}

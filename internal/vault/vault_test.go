@@ -62,6 +62,26 @@ func TestSealedDataOpensAfterARestartAndOnlyUnchangedInItsPlace(t *testing.T) {
 	}
 }
 
+func TestOneProcessOpensWhatHundredsOfOthersHaveSealed(t *testing.T) {
+	db, master := storetest.Open(t, ""), newMaster(t)
+	var reader *vault.Vault
+	var sealed [][]byte
+	for i := range 300 {
+		v, err := vault.Open(t.Context(), db, master)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader, sealed = v, append(sealed, v.Seal(nil, fmt.Append(nil, i), nil))
+	}
+	for range 2 {
+		for i := range sealed {
+			if got, err := reader.Unseal(sealed[i], nil); string(got) != fmt.Sprint(i) {
+				t.Fatalf("that of process %d opens as %q, %v", i, got, err)
+			}
+		}
+	}
+}
+
 func TestASecretCannotBePrintedOrMarshalled(t *testing.T) {
 	secret := vault.NewSecret(" sk-marker\r\n")
 	holder := struct{ Public, private vault.Secret }{secret, secret}

@@ -22,7 +22,7 @@ func (s *Service) Unseal(table, id string, sealed []byte, v any) error {
 	if err != nil {
 		return fmt.Errorf("%s %s: %w", table, id, err)
 	}
-	return json.Unmarshal(plain, v)
+	return store.Decode(plain, v)
 }
 
 // Meta is what every object of a [Table] has.
