@@ -21,7 +21,7 @@ func (a *api) workspaceTokenRoutes() {
 	const needs = identity.OwnTokens
 	handle(a, needs, operation{route: "GET /me/workspace-tokens", summary: "List my workspace tokens"},
 		func(ctx context.Context, s store.Scope, page *store.Page) (store.List[*identity.AdminToken], error) {
-			list, err := identity.AdminTokens.List(ctx, s, mine(ctx), *page)
+			list, err := identity.AdminTokens.List(ctx, s, mine(ctx).By("admin_tokens_by_tenant_user"), *page)
 			list.Items = slices.DeleteFunc(list.Items, func(t *identity.AdminToken) bool { return t.Role != identity.Member })
 			return list, err
 		})

@@ -26,6 +26,7 @@ type engine struct {
 	numbered     bool              // placeholders are $1, $2, …
 	onConflict   string            // starts an upsert's assignments; {keys} names the unique columns
 	useIndex     string            // follows a table, and names an {index}; PostgreSQL goes by its statistics
+	useKey       string            // likewise for a list of ids, for which MariaDB would walk all of the tenant's rows
 	scrub        string            // rids the engine's own log of what was deleted
 	lock, unlock string            // keep other nodes out during migration
 }
@@ -44,6 +45,7 @@ var (
 		insertGroup: "INSERT",
 		onConflict:  "ON DUPLICATE KEY UPDATE",
 		useIndex:    " FORCE INDEX ({index})",
+		useKey:      " FORCE INDEX (PRIMARY)",
 		lock:        "SELECT GET_LOCK(CONCAT('weir.', MD5(DATABASE())), 86400)",
 		unlock:      "SELECT RELEASE_LOCK(CONCAT('weir.', MD5(DATABASE())))",
 	}
@@ -68,11 +70,14 @@ func (e *engine) rebind(query string) string {
 	return strings.Join(parts, "")
 }
 
-func (e *engine) hint(index string) string {
-	if index == "" {
-		return ""
+func (e *engine) hint(w Where) string {
+	switch {
+	case w.index != "":
+		return strings.Replace(e.useIndex, "{index}", w.index, 1)
+	case w.byIDs:
+		return e.useKey
 	}
-	return strings.Replace(e.useIndex, "{index}", index, 1)
+	return ""
 }
 
 // SQLiteName is that of the embedded database's file in the data folder.

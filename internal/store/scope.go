@@ -65,6 +65,7 @@ type Where struct {
 	terms []string
 	args  []any
 	index string
+	byIDs bool // it lists values of the primary key
 }
 
 // Is matches the rows in which column has value.
@@ -72,7 +73,8 @@ func Is(column string, value any) Where { return Where{}.And(column+" = ?", valu
 
 // And narrows w by an SQL condition.
 func (w Where) And(condition string, args ...any) Where {
-	return Where{append(slices.Clip(w.terms), condition), append(slices.Clip(w.args), args...), w.index}
+	w.terms, w.args = append(slices.Clip(w.terms), condition), append(slices.Clip(w.args), args...)
+	return w
 }
 
 // By names the index that finds the rows, where an engine might take another that fits more of the condition
@@ -99,6 +101,7 @@ func (w Where) AndIn(column string, values []string) Where {
 	for i, value := range values {
 		args[i] = Clean(value)
 	}
+	w.byIDs = w.byIDs || column == "id"
 	return w.And(column+" IN "+Placeholders(len(args)), args...)
 }
 
@@ -150,7 +153,7 @@ func (s Scope) Each(ctx context.Context, q Query, fn func(Row) error) error {
 		q = q.pinned()
 	}
 	where, args := q.Where.render()
-	query := "SELECT " + q.Select + " FROM " + q.From + s.engine().hint(q.Where.index) + where
+	query := "SELECT " + q.Select + " FROM " + q.From + s.engine().hint(q.Where) + where
 	if q.GroupBy != "" {
 		query += " GROUP BY " + q.GroupBy
 	}
