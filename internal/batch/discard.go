@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir-gateway/weir/internal/credential"
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/dialect/anthropic"
 	"github.com/weir-gateway/weir/internal/object"
 	"github.com/weir-gateway/weir/internal/provider"
 	"github.com/weir-gateway/weir/internal/store"
@@ -32,11 +33,12 @@ func (books *Books) Discard(ctx context.Context, now time.Time, keyOf KeyFinder)
 	if err != nil {
 		return err
 	}
+	openOf := map[string][]row{} // by tenant. A deleted user starts no more
 	silent := map[string]error{} // by credential, so that a provider that hangs holds up the others only once
 	for _, d := range due {
 		failure := silent[d.CredentialID]
 		if failure == nil {
-			failure = books.discard(ctx, &d, keyOf)
+			failure = books.discard(ctx, &d, keyOf, openOf)
 		}
 		if errors.Is(failure, context.DeadlineExceeded) {
 			silent[d.CredentialID] = failure
@@ -66,16 +68,20 @@ func (books *Books) conclude(ctx context.Context, d *object.Discard, now time.Ti
 	return books.Objects.Postpone(ctx, d, now.Add(min(max(age/8, soonest), discardLatest)))
 }
 
-func (books *Books) discard(ctx context.Context, d *object.Discard, keyOf KeyFinder) error {
+func (books *Books) discard(ctx context.Context, d *object.Discard, keyOf KeyFinder, openOf map[string][]row) error {
 	key, err := keyOf(d)
 	if key == nil {
 		return err
 	}
-	// A batch needs its input to run, and its results to be charged.
-	open, err := books.read(ctx, books.Objects.DB.Tenant(d.Owner.TenantID, ""), store.Where{})
+	open, known := openOf[d.Owner.TenantID]
+	if !known {
+		if open, err = books.read(ctx, books.Objects.DB.Tenant(d.Owner.TenantID, ""), store.Where{}); err != nil {
+			return err
+		}
+		openOf[d.Owner.TenantID] = open
+	}
 	switch {
-	case err != nil:
-		return err
+	// A batch needs its input to run, and its results to be charged.
 	case slices.ContainsFunc(open, func(r row) bool { return r.Owner == d.Owner && r.credentialID() == d.CredentialID }):
 		return errStillOpen
 	case d.Kind == object.File:
@@ -91,7 +97,7 @@ func (books *Books) discard(ctx context.Context, d *object.Discard, keyOf KeyFin
 	for _, id := range ReadStatus(description).Files {
 		file := *d
 		file.Kind, file.ID = object.File, id
-		err = errors.Join(err, books.discard(ctx, &file, keyOf)) // which spares one that is shared
+		err = errors.Join(err, books.discard(ctx, &file, keyOf, openOf)) // which spares one that is shared
 	}
 	return err
 }
@@ -101,7 +107,7 @@ func remove(ctx context.Context, key *credential.Key, collection, id string) err
 	defer cancel()
 	out := &dialect.Outbound{Path: collection + "/" + url.PathEscape(id)}
 	if key.Provider == provider.Anthropic && collection == "/files" {
-		out.Header = http.Header{"Anthropic-Beta": {"files-api-2025-04-14"}}
+		out.Header = anthropic.FilesHeader()
 	}
 	resp, err := key.Account.Send(ctx, http.MethodDelete, "", out)
 	if err != nil {

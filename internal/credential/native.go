@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/dialect/anthropic"
 	"github.com/weir-gateway/weir/internal/dialect/openai"
 	"github.com/weir-gateway/weir/internal/jsondoc"
 	"github.com/weir-gateway/weir/internal/price"
@@ -82,7 +83,7 @@ func (r *request) list(vendor *provider.Vendor, endpoint string) {
 	case endpoint == provider.Batches:
 		r.Path = "/messages" + r.Path
 	default:
-		r.Header = http.Header{"Anthropic-Beta": {"files-api-2025-04-14"}}
+		r.Header = anthropic.FilesHeader()
 	}
 }
 

@@ -102,7 +102,8 @@ func (a *errandAnswer) begin() []byte {
 		return nil
 	}
 	a.beginStream(a.exchange.ContentType())
-	a.reply.open, a.entry.FirstMS = a.exchange, max(1, time.Since(a.start).Milliseconds())
+	a.reply.open = a.exchange
+	a.contentBegins()
 	opening, _ := a.feed(nil, members{"role": "assistant", "content": ""}, nil) // it holds nothing that could fail
 	return opening
 }

@@ -125,7 +125,7 @@ func (r *relay) feed(piece []byte, header http.Header, more bool) (err error) {
 	out.B, err = r.exchange.Feed(out.B, piece)
 	r.keepNotes()
 	if r.entry.FirstMS == 0 && answer.HasContent() {
-		r.entry.FirstMS = max(1, time.Since(r.start).Milliseconds())
+		r.contentBegins()
 		r.passed()
 		r.commit()
 	}

@@ -47,13 +47,9 @@ func (a *attempt) endSpan(span *telemetry.Span) {
 		return
 	}
 	e, account := &a.entry, a.target.Key.Account
-	var firstChunk time.Duration
-	if e.FirstMS > 0 { // which is rounded down, and so could lie before the attempt began
-		firstChunk = time.Duration(e.FirstMS+1)*time.Millisecond - a.started.Sub(a.start)
-	}
 	span.EndAttempt(telemetry.Attempt{
 		Attempt: &e.Attempts[len(e.Attempts)-1], Endpoint: e.Endpoint, BaseURL: account.Base(account.Vendor),
-		Request: &a.request, Answer: &a.exchange.Answer, FirstChunk: max(0, firstChunk),
+		Request: &a.request, Answer: &a.exchange.Answer, FirstChunk: max(0, a.stopwatch.content-a.started.Sub(a.start)),
 	})
 }
 

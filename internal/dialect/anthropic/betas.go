@@ -10,6 +10,9 @@ import (
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
+// FilesHeader returns the header with which Weir itself calls the Files API.
+func FilesHeader() http.Header { return http.Header{betaHeader: {"files-api-2025-04-14"}} }
+
 // betas iterates over a request's beta flags.
 func betas(header http.Header) iter.Seq[string] {
 	return func(yield func(string) bool) {

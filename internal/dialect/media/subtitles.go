@@ -17,6 +17,7 @@ func WantsSubtitles(r *dialect.Request) bool {
 // Subtitles are a transcript in SubRip or WebVTT, whose timings may stand in the middle of a phrase.
 type Subtitles struct {
 	source string
+	text   string
 	vtt    bool
 	cues   []cue
 }
@@ -52,6 +53,11 @@ func ReadSubtitles(source string) *Subtitles {
 		}
 	}
 	s.add(current)
+	texts := make([]string, len(s.cues))
+	for i := range s.cues {
+		texts[i] = s.cues[i].text()
+	}
+	s.text = strings.Join(texts, " ")
 	return s
 }
 
@@ -62,17 +68,11 @@ func (s *Subtitles) add(c cue) {
 }
 
 // Text returns the words of all cues as one line.
-func (s *Subtitles) Text() string {
-	texts := make([]string, len(s.cues))
-	for i := range s.cues {
-		texts[i] = s.cues[i].text()
-	}
-	return strings.Join(texts, " ")
-}
+func (s *Subtitles) Text() string { return s.text }
 
 // With returns the subtitles with an edited Text. Neighbouring cues that have changed become one.
 func (s *Subtitles) With(text string) string {
-	if text == s.Text() {
+	if text == s.text {
 		return s.source
 	}
 	var out strings.Builder
