@@ -198,19 +198,7 @@ func (j *Journal) Sync() (err error) {
 
 // Trim deletes the segments that lie wholly before reached, except those that keep wants.
 func (j *Journal) Trim(reached Position, keep func(segment uint32) bool) (err error) {
-	var spent []*segment
-	j.mu.Lock()
-	for number, s := range j.segments {
-		if at(number, s.size) <= reached && !keep(number) {
-			spent = append(spent, s)
-			delete(j.segments, number)
-			if s == j.active {
-				j.active = nil
-			}
-		}
-	}
-	j.mu.Unlock()
-	for _, s := range spent {
+	for _, s := range j.remove(func(number uint32, s *segment) bool { return at(number, s.size) <= reached && !keep(number) }) {
 		err = errors.Join(err, s.file.Close(), os.Remove(s.file.Name()))
 	}
 	return err
@@ -222,15 +210,27 @@ func (j *Journal) Retire() error {
 	active := j.last
 	j.mu.Unlock()
 	err := j.Sync()
+	for _, s := range j.remove(func(number uint32, _ *segment) bool { return number < active }) {
+		uncache(s.file)
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
+}
+
+// remove takes segments out of the journal. The caller closes them, which holds up no append.
+func (j *Journal) remove(spent func(number uint32, s *segment) bool) (removed []*segment) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for number, s := range j.segments {
-		if number < active {
+		if spent(number, s) {
+			removed = append(removed, s)
 			delete(j.segments, number)
-			err = errors.Join(err, s.file.Close())
+			if s == j.active {
+				j.active = nil
+			}
 		}
 	}
-	return err
+	return removed
 }
 
 // Holds reports whether a segment is open.
