@@ -10,6 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
 
@@ -173,6 +175,21 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		want, _ := decode(src)
 		if got, err := decode(w.Buf); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("rewritten as %s (%v)", w.Buf, err)
+		}
+	})
+}
+
+func FuzzStrictParsingFindsEveryDuplicateKey(f *testing.F) {
+	for _, seed := range []string{`{"":1,"":2}`, `{"ab":1,"ac":{"ab":2},"a\u0062":3}`, `[{"a":1,"b":2,"ab":3}]`, `{"\ud800":1,"\udc00":2}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, src []byte) {
+		if _, err := jsondoc.Parse(src); err != nil || !utf8.Valid(src) {
+			return
+		}
+		_, err := new(jsondoc.Doc).ParseStrict(src)
+		if unique := jsontext.Value(src).IsValid(jsontext.AllowInvalidUTF8(true)); unique != (err == nil) { // that lets lone surrogates pass
+			t.Fatalf("unique is %v, but ParseStrict says %v", unique, err)
 		}
 	})
 }

@@ -127,7 +127,7 @@ func (d *Doc) value(i, depth int) (end int, err error) {
 	}
 	n := &d.nodes[at] // set in place: copying a node that was just put together stalls the processor
 	n.start, n.end, n.next, n.kind, n.escaped = uint32(i), uint32(end), uint32(len(d.nodes)), kind, escaped
-	if err == nil && kind == Object && d.strict {
+	if err == nil && kind == Object && d.strict && !d.keysDiffer(uint32(at)) {
 		err = Value{d, uint32(at)}.checkKeys()
 	}
 	return end, err
@@ -173,6 +173,20 @@ func (d *Doc) key(i int) (int, error) {
 		return 0, d.unexpected(i, "':'")
 	}
 	return d.skipSpace(i + 1), nil
+}
+
+// keysDiffer clears most objects at a glance, by each key's length and first byte. False proves nothing.
+func (d *Doc) keysDiffer(object uint32) bool {
+	var seen uint64
+	for at, end := object+1, d.nodes[object].next; at < end; at = d.nodes[at+1].next {
+		key := &d.nodes[at]
+		bit := uint64(1) << ((7*(key.end-key.start) + uint32(d.src[key.start+1])) % 64)
+		if key.escaped || seen&bit != 0 {
+			return false
+		}
+		seen |= bit
+	}
+	return true
 }
 
 // checkKeys refuses an object that names a key twice, however the two are escaped.

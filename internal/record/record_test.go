@@ -276,3 +276,21 @@ func FuzzFramesSurviveTheirEncoding(f *testing.F) {
 		}
 	})
 }
+
+func TestManyCallsGatherForAWhileAndAFewDoNot(t *testing.T) {
+	f := newFixture(t, "")
+	shipped := func(calls int, lag time.Duration) int64 {
+		for range calls {
+			f.serve(call(time.Now()), `{}`, `{}`)
+		}
+		f.shipper.caughtUp.Store(new(time.Now().Add(-lag)))
+		check(f.gatherOrFlush(t.Context()))
+		return f.number("SELECT COUNT(*) FROM request_log")
+	}
+	const none = -time.Hour // however slowly this runs
+	f.begin("a", `{}`)      // a call in flight keeps the segment, as on a busy node
+	f.ship()
+	if few, many, later := shipped(3, none), shipped(300, none), shipped(0, gatherFor); few != 3 || many != 3 || later != 303 {
+		t.Errorf("%d, %d and %d calls were shipped", few, many, later)
+	}
+}

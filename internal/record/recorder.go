@@ -24,6 +24,11 @@ import (
 const (
 	shipEvery = 200 * time.Millisecond
 	syncEvery = 500 * time.Millisecond
+
+	// A commit costs as much as a hundred calls in it. So where about that many wait, more may gather for
+	// a while. A quiet node's calls are not kept waiting.
+	gatherAbove = 128 << 10 // bytes of the journal
+	gatherFor   = 500 * time.Millisecond
 )
 
 // JournalName is that of the journal's folder, within the data folder.
@@ -234,8 +239,16 @@ func (r *Recorder) Run(ctx context.Context) {
 		r.history.shareUntil(time.Now().Add(watchLease))
 		wg.Go(func() { chore.Repeat(ctx, r.log, "watch for erasures", shipEvery, r.watchErasures) })
 	}
-	chore.Repeat(ctx, r.log, "ship the journal", shipEvery, r.flush)
+	chore.Repeat(ctx, r.log, "ship the journal", shipEvery, r.gatherOrFlush)
 	wg.Wait()
+}
+
+func (r *Recorder) gatherOrFlush(ctx context.Context) error {
+	written, shipped := r.Progress()
+	if waiting := written - shipped; waiting > gatherAbove && waiting < batchBytes/2 && r.Lag() < gatherFor {
+		return nil
+	}
+	return r.flush(ctx)
 }
 
 func (r *Recorder) sync(context.Context) error {
