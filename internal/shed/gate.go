@@ -26,8 +26,9 @@ const probeEvery = 50 * time.Millisecond
 // A Gate lets calls into a node. It is safe for concurrent use.
 type Gate struct {
 	room    room
-	tenants sync.Map    // of *tenant, by id. One that has called is remembered for good, in about 100 bytes
-	pacing  atomic.Bool // mirrors pacer.on, so that calls take no lock while it is off
+	tenants sync.Map                  // of *tenant, by id. One that has called is remembered for good, in about 100 bytes
+	pacing  atomic.Bool               // mirrors pacer.on, so that calls take no lock while it is off
+	probed  atomic.Pointer[time.Time] // when the probe left, while it is under way
 	arrived chan struct{}
 
 	mu    sync.Mutex
@@ -38,7 +39,7 @@ type tenant struct{ held atomic.Int64 }
 
 // NewGate returns the gate of a node. It paces calls only while it is run.
 func NewGate(of Limits) *Gate {
-	return &Gate{room: newRoom(of), arrived: make(chan struct{}, 1), pacer: pacer{cores: of.Cores}}
+	return &Gate{room: newRoom(of), arrived: make(chan struct{}, 1), pacer: newPacer(of.Cores)}
 }
 
 // A Pass is one call's share of the node. It is for one goroutine. The zero Pass takes no share, and is
@@ -92,10 +93,20 @@ func (p *Pass) Leave() {
 // Otherwise the channel yields the cause of its refusal, or none when its turn has come.
 func (p *Pass) Queue(work time.Duration, now time.Time) <-chan Cause {
 	g := p.gate
-	if g == nil || !g.pacing.Load() {
+	if g == nil {
+		return nil
+	}
+	// Pacing cannot wait for a late probe to come back: thousands would be let in, and each would dial a provider.
+	probed := g.probed.Load()
+	late := probed != nil && now.Sub(*probed) >= slowProbe
+	if !late && !g.pacing.Load() {
 		return nil
 	}
 	g.mu.Lock()
+	if late {
+		g.pacer.press(now)
+		g.pacing.Store(true)
+	}
 	turn := g.pacer.arrive(p.tenant, work, now)
 	g.mu.Unlock()
 	if p.work = work; turn != nil {
@@ -135,7 +146,10 @@ func (g *Gate) Run(ctx context.Context, journal Journal) error {
 	defer tick.Stop()
 	var log backlog
 	for ctx.Err() == nil {
-		delay, now := probe.measure(), time.Now()
+		g.probed.Store(new(time.Now()))
+		probe.await()
+		now := time.Now()
+		delay := now.Sub(*g.probed.Swap(nil))
 		written, shipped := journal.Progress()
 		pause := log.pause(written, shipped, now)
 		switch waiting := g.round(delay, pause > 0, now); {

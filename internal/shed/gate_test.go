@@ -99,6 +99,21 @@ func TestACallAllocatesNothingUnlessCallsArePaced(t *testing.T) {
 	}
 }
 
+func TestPacingBeginsWhileALateProbeIsStillUnderWay(t *testing.T) {
+	g, left := NewGate(ample), time.Now()
+	g.probed.Store(&left)
+	waits := func(after time.Duration) bool {
+		p, _ := g.Enter("noisy")
+		return p.Queue(time.Second, left.Add(after)) != nil
+	}
+	if early := slowProbe - 1; waits(early) || waits(early) {
+		t.Error("a call waits before the probe is late")
+	}
+	if waits(slowProbe) || !waits(slowProbe) {
+		t.Error("a tenant's first call is to go, and its second to wait")
+	}
+}
+
 // laggard is a journal whose database keeps taking a little, and is just too far behind.
 type laggard struct{ shipped atomic.Int64 }
 

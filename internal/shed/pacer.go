@@ -3,14 +3,16 @@ package shed
 import "time"
 
 const (
-	// Pacing begins when two probes in a row have taken slowProbe, and ends when for calm nobody has been held back.
-	slowProbe = 100 * time.Millisecond
+	// Pacing begins when a probe has been under way for slowProbe, and ends when for calm nobody has been held back.
+	slowProbe = 50 * time.Millisecond
 	calm      = time.Second
 
 	// A round lets in roundWork for each core, and less once the calls that are in already make it last
 	// longer than longRound.
 	roundWork = 10 * time.Millisecond
 	longRound = 50 * time.Millisecond
+	// Refusing a flood makes rounds long too. Tenants that ask for little keep one part in so many of their time.
+	modestPart = 10
 
 	// No new call is refused while fewer than fewWaiting wait for each core: so few are a burst, or callers
 	// that each wait for their answer. Beyond that a tenant's are once its line has stood for patience,
@@ -35,7 +37,10 @@ type pacer struct {
 	quantum time.Duration // the work that each line got in the last round
 	lines   map[*tenant]*line
 	waiting int // in all lines
+	refused int // in this round
 }
+
+func newPacer(cores int) pacer { return pacer{cores: cores, cause: CPU, quantum: roundWork} }
 
 // A line is the calls of a tenant that has used some of its quantum.
 type line struct {
@@ -48,6 +53,13 @@ type waiter struct {
 	work  time.Duration
 	since time.Time
 	turn  chan Cause
+}
+
+// press begins pacing, or keeps it up.
+func (p *pacer) press(now time.Time) {
+	if p.pressed = now; !p.on {
+		p.on, p.lines = true, map[*tenant]*line{}
+	}
 }
 
 // arrive is [Pass.Queue].
@@ -66,8 +78,12 @@ func (p *pacer) arrive(t *tenant, work time.Duration, now time.Time) <-chan Caus
 	}
 	turn := make(chan Cause, 1)
 	if p.full(l, now) {
-		l.refused, p.pressed = now, now
+		l.refused, p.pressed, p.refused = now, now, p.refused+1
 		turn <- p.cause
+		if p.waiting > fewWaiting*p.cores { // a flood's callers open new connections until they have the old ones back
+			l.waiters[0].turn <- p.cause
+			l.waiters, p.waiting = l.waiters[1:], p.waiting-1
+		}
 	} else {
 		l.waiters = append(l.waiters, waiter{work, now, turn})
 		p.waiting++
@@ -94,20 +110,24 @@ func (p *pacer) refund(t *tenant, work time.Duration) {
 
 // round begins the next one, after a probe that took delay.
 func (p *pacer) round(delay time.Duration, logBehind bool, now time.Time) {
-	behind := min(p.delay, delay) >= slowProbe || logBehind
 	if p.delay, p.cause = delay, CPU; logBehind {
 		p.cause = Log
 	}
-	if behind && !p.on {
-		p.on, p.lines = true, map[*tenant]*line{}
+	if delay >= slowProbe || logBehind {
+		p.press(now)
 	}
-	p.quantum = max(p.allowance()/time.Duration(max(len(p.lines), 1)), 1)
+	lines, asked := max(len(p.lines), 1), p.waiting+p.refused
+	p.quantum, p.refused = max(p.allowance()/time.Duration(lines), 1), 0
 	for t, l := range p.lines {
-		if p.serve(l, now); l.credit == p.quantum && !l.refusing(now) {
+		quantum := p.quantum
+		if !l.refusing(now) && 2*len(l.waiters)*lines < asked { // under half of the average
+			quantum = max(quantum, delay*time.Duration(p.cores)/time.Duration(modestPart*lines))
+		}
+		if p.serve(l, quantum, now); l.credit == quantum && !l.refusing(now) {
 			delete(p.lines, t)
 		}
 	}
-	if behind || p.waiting > 0 {
+	if p.waiting > 0 {
 		p.pressed = now
 	} else if now.Sub(p.pressed) > calm {
 		p.on, p.lines = false, nil
@@ -121,8 +141,8 @@ func (p *pacer) allowance() time.Duration {
 }
 
 // serve gives a line its quantum, and as many of its calls their turn as that pays for.
-func (p *pacer) serve(l *line, now time.Time) {
-	l.credit = min(l.credit, 0) + p.quantum
+func (p *pacer) serve(l *line, quantum time.Duration, now time.Time) {
+	l.credit = min(l.credit, 0) + quantum
 	for ; len(l.waiters) > 0; l.waiters, p.waiting = l.waiters[1:], p.waiting-1 {
 		switch w := l.waiters[0]; {
 		case l.credit > 0:

@@ -41,7 +41,7 @@ type model struct {
 const readCost = 10 * time.Microsecond
 
 func newModel(sources ...*source) *model {
-	m := &model{pacer: pacer{cores: 1}, sources: sources, now: time.Unix(1e9, 0)}
+	m := &model{pacer: newPacer(1), sources: sources, now: time.Unix(1e9, 0)}
 	for _, s := range sources {
 		s.next = m.now
 		for range s.callers + s.burst {
@@ -203,20 +203,32 @@ func TestLoadThatEndsOrWaitsForItsAnswersIsNeverRefused(t *testing.T) {
 	}
 }
 
-func TestPacingBeginsOnlyAfterTwoSlowProbesInARow(t *testing.T) {
-	p, now := pacer{cores: 1}, time.Now()
-	for _, delay := range []time.Duration{time.Second, time.Millisecond, time.Second, 90 * time.Millisecond, time.Second} {
-		if p.round(delay, false, now); p.on {
-			t.Fatalf("it began after %v", delay)
-		}
+func TestAQuietTenantIsServedWhenRefusalsAloneNearlyFillTheProcessor(t *testing.T) {
+	noisy := &source{work: 60 * time.Microsecond, every: readCost * 103 / 100}
+	quiet := &source{work: 60 * time.Microsecond, every: 10 * time.Millisecond}
+	m := newModel(noisy, quiet)
+	m.stall = func(time.Time) time.Duration { return 15 * time.Millisecond } // as a collection does
+	if m.run(20 * time.Second); quiet.refused > 0 || quiet.served < 1900 || quiet.slowest > 1500*time.Millisecond {
+		t.Errorf("%d calls were served, after up to %v, and %d refused", quiet.served, quiet.slowest, quiet.refused)
 	}
-	if p.round(slowProbe, false, now); !p.on {
-		t.Error("it has not begun")
+}
+
+func TestALineThatRefusesLetsGoOfItsOldestCallsUntilItIsShort(t *testing.T) {
+	p, now, noisy := newPacer(1), time.Now(), new(tenant)
+	p.press(now)
+	p.arrive(noisy, time.Hour, now)
+	var turns []<-chan Cause
+	for range 3 * manyWaiting {
+		turns = append(turns, p.arrive(noisy, time.Millisecond, now))
+	}
+	waits := func(turn <-chan Cause) bool { return len(turn) == 0 }
+	if oldest := slices.IndexFunc(turns, waits); p.waiting != fewWaiting || oldest != manyWaiting-fewWaiting {
+		t.Errorf("%d calls wait, from call %d on", p.waiting, oldest)
 	}
 }
 
 func TestACallThatNeverGetsItsTurnIsRefusedForWhatIsBehind(t *testing.T) {
-	p, now, noisy := pacer{cores: 1}, time.Now(), new(tenant)
+	p, now, noisy := newPacer(1), time.Now(), new(tenant)
 	p.round(0, true, now)
 	if p.arrive(noisy, time.Hour, now) != nil {
 		t.Fatal("a tenant's first call must wait")
@@ -231,7 +243,7 @@ func TestACallThatNeverGetsItsTurnIsRefusedForWhatIsBehind(t *testing.T) {
 }
 
 func TestWorkThatIsRefundedLetsTheNextCallGo(t *testing.T) {
-	p, now, agent := pacer{cores: 1}, time.Now(), new(tenant)
+	p, now, agent := newPacer(1), time.Now(), new(tenant)
 	p.round(0, true, now)
 	p.arrive(agent, time.Second, now)
 	if p.refund(agent, time.Second-time.Millisecond); p.arrive(agent, time.Second, now) != nil {

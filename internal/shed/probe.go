@@ -1,9 +1,6 @@
 package shed
 
-import (
-	"os"
-	"time"
-)
+import "os"
 
 // A probe measures how long work that is ready waits for the processor. Most of it waits in the kernel,
 // as sockets that Go has yet to poll, where neither a timer nor the runtime's own metrics would see it.
@@ -31,13 +28,11 @@ func newProbe() (*probe, error) {
 	return p, nil
 }
 
-// measure returns once all that was ready has had the processor.
-func (p *probe) measure() time.Duration {
-	start := time.Now()
+// await returns once all that was ready has had the processor.
+func (p *probe) await() {
 	if _, err := p.pipe.WriteString("."); err == nil {
 		<-p.arrived
 	}
-	return time.Since(start)
 }
 
 func (p *probe) close() {
