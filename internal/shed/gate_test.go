@@ -106,7 +106,7 @@ func TestPacingBeginsWhileALateProbeIsStillUnderWay(t *testing.T) {
 		p, _ := g.Enter("noisy")
 		return p.Queue(time.Second, left.Add(after)) != nil
 	}
-	if early := slowProbe - 1; waits(early) || waits(early) {
+	if waits(0) || waits(slowProbe-1) {
 		t.Error("a call waits before the probe is late")
 	}
 	if waits(slowProbe) || !waits(slowProbe) {
