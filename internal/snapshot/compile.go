@@ -158,11 +158,11 @@ func (c *settings) compileGateway(t *Tenant, stored *tenancy.Gateway, users map[
 	return g
 }
 
-// compileGuards keeps the chains of the gateways that have not changed since before, which may be nil,
-// and with them all that their rules are remembered to have found.
+// compileGuards keeps the chains that have not changed since before, which may be nil, and with them all
+// that their rules are remembered to have found.
 func (src *Source) compileGuards(t, before *Tenant) {
 	for _, g := range t.gateways {
-		if old := before.Gateway(g.ID); old != nil && old.Revision == g.Revision {
+		if old := before.Gateway(g.ID); old != nil && (old.Revision == g.Revision || g.GuardedLike(&old.Gateway)) {
 			g.Guards = old.Guards
 			continue
 		}

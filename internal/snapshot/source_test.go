@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weir-gateway/weir/internal/credential"
+	"github.com/weir-gateway/weir/internal/guard"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/price"
 	"github.com/weir-gateway/weir/internal/snapshot"
@@ -65,6 +66,25 @@ func TestAChangeReplacesItsTenantAloneAndLeavesEarlierSnapshotsAsTheyWere(t *tes
 			t.Error("the operator's new price did not reach the tenant")
 		}
 	})
+}
+
+func TestGuardrailsAreCompiledAgainOnlyWhenTheyChange(t *testing.T) {
+	db := storetest.Open(t, "")
+	populate(t, db, 1)
+	source := follow(t, db)
+	edit := func(name, keyword string) *guard.Chain {
+		spec := tenancy.GatewaySpec{Slug: "g", Name: name}
+		spec.Config.Guardrails = []guard.Guardrail{{Type: "keyword", Keywords: []string{keyword}}}
+		must(tenancy.UpdateGateway(t.Context(), db.Platform("test"), nil, source.Current().Gateway("t0", "g").ID, spec))
+		return source.Current().Gateway("t0", "g").Guards
+	}
+	first := edit("Main", "bluebird")
+	if edit("Renamed", "bluebird") != first {
+		t.Error("a new name has cost the gateway its chain")
+	}
+	if edit("Renamed", "blackbird") == first {
+		t.Error("a new keyword has had no effect")
+	}
 }
 
 func TestAChangeOnAnotherNodeArrivesWithTheNextRefresh(t *testing.T) {

@@ -1,7 +1,9 @@
 package tenancy
 
 import (
+	"bytes"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -162,6 +164,11 @@ func (g *Gateway) set(ctx context.Context, s store.Scope, v *vault.Vault, spec G
 // Welcomes reports whether a user may use the gateway.
 func (g *Gateway) Welcomes(u *identity.User) bool {
 	return g.Config.Groups == nil || slices.ContainsFunc(u.GroupIDs, func(id string) bool { return slices.Contains(g.Config.Groups, id) })
+}
+
+// GuardedLike reports whether two versions of a gateway are known to have the same guardrails.
+func (g *Gateway) GuardedLike(other *Gateway) bool {
+	return reflect.DeepEqual(g.Config.Rails, other.Config.Rails) && slices.Equal(g.OperatorURLs, other.OperatorURLs) && bytes.Equal(g.secrets, other.secrets)
 }
 
 // Gateways is the table of gateways.
