@@ -106,6 +106,15 @@ test("a workflow built in the editor is killed in mid-run, and repeats no finish
   await page.getByRole("link", { name: "Letter" }).click();
   await look(page, "workflow-runs");
 
+  await test.step("an earlier version is drawn as it was, and cannot be edited", async () => {
+    await page.getByRole("link", { name: "Versions" }).click();
+    await page.getByText("Version 2").click();
+    const version = page.getByRole("dialog", { name: "Version 2" });
+    await version.getByRole("button", { name: /^prompt_2/ }).click();
+    await expect(version.getByLabel("Model")).toBeDisabled();
+    await inspect(page, "workflow-version");
+  });
+
   await test.step("a template becomes a workflow with a schedule", async () => {
     await page.goto("/workflows");
     await page.getByRole("button", { name: "Meeting follow-up" }).click();

@@ -47,7 +47,8 @@ export default function Editor({ workflow }: { workflow: Workflow }) {
           select={select}
           add={edits ? add : undefined}
         />
-        <section className={classes.inspector} aria-label={t("details")} tabIndex={-1} ref={inspector}>
+        {/* Locked fields take no focus, so a keyboard needs the pane itself to scroll it. */}
+        <section className={classes.inspector} aria-label={t("details")} tabIndex={edits ? -1 : 0} ref={inspector}>
           <Lock when={!edits}>
             {step ? (
               <Stack key={selected}>

@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Play, Share2 } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { answer, api, at } from "@/api/client";
 import { useGet } from "@/api/queries";
 import type { Workflow, WorkflowStart } from "@/api/schema";
@@ -16,12 +16,12 @@ import { openOverlay } from "@/ui/overlay";
 import { Page, TabLinks, TextLink } from "@/ui/Page";
 import { Loaded, Loading } from "@/ui/states";
 import { Runs, Versions } from "./history";
-import { InputFields } from "./parts";
+import { Editor, InputFields } from "./parts";
 import { Settings, Triggers } from "./settings";
 import { useWorkflowTexts } from "./texts";
 
 const tabs = {
-  steps: lazy(() => import("./Editor")),
+  steps: Editor,
   runs: Runs,
   triggers: Triggers,
   versions: Versions,

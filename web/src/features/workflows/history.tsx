@@ -1,5 +1,6 @@
 import { useNavigate } from "@tanstack/react-router";
 import { History, Play } from "lucide-react";
+import { Suspense } from "react";
 import { api, at } from "@/api/client";
 import { useList } from "@/api/queries";
 import type { Workflow, WorkflowVersion } from "@/api/schema";
@@ -10,8 +11,9 @@ import { DataTable } from "@/ui/DataTable";
 import { toast, useAction } from "@/ui/notices";
 import { openOverlay, Panel } from "@/ui/overlay";
 import { Card } from "@/ui/Page";
-import { Dim, JsonBlock, When } from "@/ui/values";
-import { State } from "./parts";
+import { Loading } from "@/ui/states";
+import { Dim, When } from "@/ui/values";
+import { Editor, State } from "./parts";
 import { flatten } from "./steps";
 import { useWorkflowTexts } from "./texts";
 
@@ -62,6 +64,14 @@ const definitionOf = ({ inputs, steps, cost_cap_usd }: WorkflowVersion) => ({
   cost_cap_usd: cost_cap_usd ?? null,
 });
 
+const asItWas = (workflow: Workflow, { inputs, steps, cost_cap_usd }: WorkflowVersion): Workflow => ({
+  ...workflow,
+  inputs,
+  steps,
+  cost_cap_usd,
+  role: "viewer",
+});
+
 export function Versions({ workflow }: { workflow: Workflow }) {
   const c = useCommon();
   const t = useWorkflowTexts();
@@ -78,8 +88,10 @@ export function Versions({ workflow }: { workflow: Workflow }) {
         empty={{ icon: History, title: c("none") }}
         onOpen={(version) =>
           openOverlay(
-            <Panel title={nameOf(version)}>
-              <JsonBlock value={definitionOf(version)} />
+            <Panel title={nameOf(version)} size={1080}>
+              <Suspense fallback={<Loading />}>
+                <Editor workflow={asItWas(workflow, version)} />
+              </Suspense>
             </Panel>,
           )
         }

@@ -1,4 +1,5 @@
 import { Stack, Textarea, TextInput } from "@mantine/core";
+import { lazy } from "react";
 import type { Workflow, WorkflowInput, WorkflowRun } from "@/api/schema";
 import { useGatewayChoice } from "@/features/chat/ModelPicker";
 import { levels } from "@/features/projects/project";
@@ -10,6 +11,9 @@ import type { Tone } from "@/ui/notices";
 import { Status } from "@/ui/values";
 import { TextFromFile } from "./TextFromFile";
 import { useWorkflowTexts } from "./texts";
+
+/** Its canvas is large, and is loaded when it is first shown. */
+export const Editor = lazy(() => import("./Editor"));
 
 const tones: Record<WorkflowRun["state"], Tone> = {
   queued: "neutral",
