@@ -136,7 +136,8 @@ func TestEachRoleInAProjectMayDoOnlyItsPart(t *testing.T) {
 	owner.do("POST /projects", `{"name":"a","gateway_id":"`+closed+`"}`).Expect(http.StatusBadRequest, "gateway_id")
 
 	project := owner.project(`"embedding_model":"none"`)
-	owner.do("PUT "+project+"/shares", sharedWith(editor, "editor", viewer, "viewer")).Expect(http.StatusOK)
+	sharing := owner.do("PUT "+project+"/shares", sharedWith(editor, "editor", viewer, "viewer")).Expect(http.StatusOK)
+	owner.do("PUT "+project+"/shares", sharing.Body).Has("owner.id", owner.id, "shares.#", 2)
 	file := "/files/" + editor.upload(project+"/files", "vertrag.txt", lease).Expect(http.StatusCreated).ID()
 	for _, c := range []struct {
 		route, body           string

@@ -16,11 +16,6 @@ import (
 
 const inWorkspace = identity.Chat | identity.UseWorkspace
 
-// Sharing is all the shares of an object.
-type Sharing struct {
-	Shares []workspace.Share `json:"shares" nullable:"false"`
-}
-
 // A Review says who can read what the caller says in the workspace, on one gateway.
 type Review struct {
 	Reviewed bool `json:"reviewed" doc:"Those with payloads.read can, in the request log."`
@@ -95,27 +90,27 @@ func (a *api) myModels(ctx context.Context, m member, in *modelsQuery) (store.Li
 // sharingRoutes let an object's owners read and replace its shares, with roles up to most. path is the object's, as in "/chats/{id}".
 func sharingRoutes[T any, P workspace.Object[T]](a *api, needs identity.Permissions, path string, table *workspace.Table[T, P], most workspace.Role) {
 	handle(a, needs, operation{route: "GET " + path + "/shares", summary: "Get " + table.Kind + " shares"},
-		asMember(a, func(ctx context.Context, m member, in *byID) (sharing Sharing, err error) {
+		asMember(a, func(ctx context.Context, m member, in *byID) (sharing workspace.Sharing, err error) {
 			object, _, err := table.Open(ctx, a.Workspace, m.User, in.ID, workspace.Owner)
 			if err == nil {
-				sharing.Shares, err = a.Workspace.Shares(ctx, object.Metadata())
+				sharing, err = a.Workspace.Sharing(ctx, object.Metadata())
 			}
 			return sharing, err
 		}))
 	handle(a, needs, operation{route: "PUT " + path + "/shares", summary: "Set " + table.Kind + " shares"},
-		asMember(a, func(ctx context.Context, m member, in *withBody[Sharing]) (sharing Sharing, err error) {
+		asMember(a, func(ctx context.Context, m member, in *withBody[workspace.Sharing]) (sharing workspace.Sharing, err error) {
 			object, _, err := table.Open(ctx, a.Workspace, m.User, in.ID, workspace.Owner)
-			var before []workspace.Share
+			var before workspace.Sharing
 			if err == nil {
-				before, err = a.Workspace.Shares(ctx, object.Metadata())
+				before, err = a.Workspace.Sharing(ctx, object.Metadata())
 			}
 			if err == nil {
 				err = table.Share(ctx, a.Workspace, object, in.Body.Shares, most)
 			}
 			if err == nil {
-				sharing.Shares, err = a.Workspace.Shares(ctx, object.Metadata())
+				sharing, err = a.Workspace.Sharing(ctx, object.Metadata())
 				page := strings.NewReplacer("/chats/", "/chat/", "{id}", object.Metadata().ID).Replace(path)
-				a.Push.Invite(m.User, before, sharing.Shares, page)
+				a.Push.Invite(m.User, before.Shares, sharing.Shares, page)
 			}
 			return sharing, err
 		}))

@@ -103,7 +103,7 @@ func (t *Table[T, P]) Share(ctx context.Context, s *Service, object P, shares []
 	if len(shares) > maxShares {
 		return invalid.Error("shares", "may hold at most %d entries", maxShares)
 	}
-	known, err := s.findGrantees(ctx, m.TenantID, shares)
+	known, err := s.findGrantees(ctx, m, shares)
 	if err != nil {
 		return err
 	}
@@ -138,8 +138,14 @@ func unshare(ctx context.Context, tx *store.Tx, objectID string) error {
 	return err
 }
 
-// Shares lists an object's shares, with the grantees' names.
-func (s *Service) Shares(ctx context.Context, object *Meta) ([]Share, error) {
+// Sharing is who may use an object.
+type Sharing struct {
+	Owner  Grantee `json:"owner,omitzero" readOnly:"true" doc:"Whose it is. That user needs no share."`
+	Shares []Share `json:"shares" nullable:"false"`
+}
+
+// Sharing returns an object's owner and shares, with their names.
+func (s *Service) Sharing(ctx context.Context, object *Meta) (Sharing, error) {
 	shares := []Share{}
 	q := store.Query{Select: "grantee_id, role", From: "shares", Where: store.Is("object_id", object.ID), OrderBy: "grantee_id"}
 	err := s.DB.Tenant(object.TenantID, "").Each(ctx, q, func(scan store.Row) error {
@@ -149,18 +155,19 @@ func (s *Service) Shares(ctx context.Context, object *Meta) ([]Share, error) {
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return Sharing{}, err
 	}
-	known, err := s.findGrantees(ctx, object.TenantID, shares)
+	known, err := s.findGrantees(ctx, object, shares)
 	for i := range shares {
 		shares[i].Grantee = known[shares[i].ID]
 	}
-	return slices.DeleteFunc(shares, func(share Share) bool { return share.Kind == "" }), err // a group may have gone
+	shares = slices.DeleteFunc(shares, func(share Share) bool { return share.Kind == "" }) // a group may have gone
+	return Sharing{known[object.OwnerID], shares}, err
 }
 
-// findGrantees returns by id those that the shares name and the tenant has.
-func (s *Service) findGrantees(ctx context.Context, tenantID string, shares []Share) (map[string]Grantee, error) {
-	scope, known, ids := s.DB.Tenant(tenantID, ""), map[string]Grantee{tenantID: {Kind: WithEveryone}}, []string{}
+// findGrantees returns by id the object's owner, and those that the shares name and its tenant has.
+func (s *Service) findGrantees(ctx context.Context, object *Meta, shares []Share) (map[string]Grantee, error) {
+	scope, known, ids := s.DB.Tenant(object.TenantID, ""), map[string]Grantee{object.TenantID: {Kind: WithEveryone}}, []string{object.OwnerID}
 	for _, share := range shares {
 		ids = append(ids, share.ID)
 	}

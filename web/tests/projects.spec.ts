@@ -48,6 +48,7 @@ test("a member makes a project, fills and searches its knowledge, and deletes it
   await viewer.getByRole("button", { name: "Close" }).click();
 
   await page.getByRole("button", { name: "Members" }).click();
+  await expect(page.getByRole("dialog").getByText("Owner", { exact: true })).toBeVisible();
   await page.getByRole("button", { name: "Legal" }).click();
   await expect(page.getByRole("button", { name: "Remove: Legal" })).toBeEnabled();
   await page.getByRole("button", { name: "Done" }).click();

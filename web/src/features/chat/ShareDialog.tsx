@@ -4,7 +4,7 @@ import { Building2, Plus, UserRound, UsersRound, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, at } from "@/api/client";
 import { useChange, useGet } from "@/api/queries";
-import type { WorkspaceGrantee, WorkspaceShare } from "@/api/schema";
+import type { WorkspaceGrantee, WorkspaceShare, WorkspaceSharing } from "@/api/schema";
 import { useCommon } from "@/i18n/common";
 import { ErrorNotice } from "@/ui/notices";
 import { Dialog, useOverlay } from "@/ui/overlay";
@@ -38,9 +38,10 @@ export function ShareDialog({ collection, id, title, roles = ["viewer"], childre
   const found = useGet("/me/colleagues", { query: { q: sought } }, { placeholderData: (before) => before }).data?.items;
   const nameOf = (who: WorkspaceGrantee) => (who.kind === "everyone" ? t("everyone") : who.name || who.email || "");
 
-  const body = ({ shares }: { shares: WorkspaceShare[] }) => {
+  const body = ({ owner, shares }: WorkspaceSharing) => {
     const everyone: WorkspaceGrantee = { kind: "everyone" };
-    const candidates = [...(found ?? []), everyone].filter((who) => !shares.some((share) => same(share, who)));
+    const admitted = owner ? [owner, ...shares] : shares;
+    const candidates = [...(found ?? []), everyone].filter((who) => !admitted.some((other) => same(other, who)));
     const add = (who: WorkspaceGrantee) => {
       change.mutate([...shares, { ...who, role: roles[0] ?? "viewer" }]);
       setText("");
@@ -69,43 +70,43 @@ export function ShareDialog({ collection, id, title, roles = ["viewer"], childre
             </Button>
           ))}
         </Group>
+        {owner && (
+          <Holder who={owner} name={nameOf(owner)}>
+            <Text size="sm" c="dimmed">
+              {t("owner")}
+            </Text>
+          </Holder>
+        )}
+        {shares.map((share) => (
+          <Holder key={share.id ?? ""} who={share} name={nameOf(share)}>
+            {roles.length > 1 && (
+              <Select
+                size="xs"
+                w={130}
+                aria-label={t("roleOf", { name: nameOf(share) })}
+                allowDeselect={false}
+                disabled={change.isPending}
+                data={t.options("role", roles)}
+                value={share.role}
+                onChange={(role) =>
+                  change.mutate(shares.map((s) => (s === share ? { ...s, role: role as typeof s.role } : s)))
+                }
+              />
+            )}
+            <ActionIcon
+              aria-label={`${c("remove")}: ${nameOf(share)}`}
+              disabled={change.isPending}
+              onClick={() => change.mutate(shares.filter((s) => s !== share))}
+            >
+              <X />
+            </ActionIcon>
+          </Holder>
+        ))}
         {!shares.length && (
           <Text size="sm" c="dimmed">
             {t("notShared")}
           </Text>
         )}
-        {shares.map((share) => {
-          const Icon = icons[share.kind];
-          return (
-            <Group key={share.id ?? ""} gap="xs" wrap="nowrap">
-              <Icon />
-              <Text size="sm" flex={1} component="div">
-                <Named name={nameOf(share)} detail={share.name && share.email} />
-              </Text>
-              {roles.length > 1 && (
-                <Select
-                  size="xs"
-                  w={130}
-                  aria-label={t("roleOf", { name: nameOf(share) })}
-                  allowDeselect={false}
-                  disabled={change.isPending}
-                  data={t.options("role", roles)}
-                  value={share.role}
-                  onChange={(role) =>
-                    change.mutate(shares.map((s) => (s === share ? { ...s, role: role as typeof s.role } : s)))
-                  }
-                />
-              )}
-              <ActionIcon
-                aria-label={`${c("remove")}: ${nameOf(share)}`}
-                disabled={change.isPending}
-                onClick={() => change.mutate(shares.filter((s) => s !== share))}
-              >
-                <X />
-              </ActionIcon>
-            </Group>
-          );
-        })}
         <ErrorNotice error={change.error} />
         <Button ml="auto" onClick={close}>
           {c("done")}
@@ -117,5 +118,18 @@ export function ShareDialog({ collection, id, title, roles = ["viewer"], childre
     <Dialog title={title} size={500}>
       <Loaded query={query}>{body}</Loaded>
     </Dialog>
+  );
+}
+
+function Holder({ who, name, children }: { who: WorkspaceGrantee; name: string; children: ReactNode }) {
+  const Icon = icons[who.kind];
+  return (
+    <Group gap="xs" wrap="nowrap">
+      <Icon />
+      <Text size="sm" flex={1} component="div">
+        <Named name={name} detail={who.name && who.email} />
+      </Text>
+      {children}
+    </Group>
   );
 }

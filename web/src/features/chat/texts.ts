@@ -201,6 +201,7 @@ export const useChatTexts = defineTexts("chat", {
     "Typ het hele e-mailadres of de hele naam van de groep.",
   ],
   everyone: ["Everyone in the organisation", "Alle in der Organisation", "Iedereen in de organisatie"],
+  owner: ["Owner", "Eigentümer", "Eigenaar"],
   notShared: ["Not shared with anyone.", "Mit niemandem geteilt.", "Met niemand gedeeld."],
   roleOf: ["Role of {{name}}", "Rolle von {{name}}", "Rol van {{name}}"],
   "role.viewer": ["Viewer", "Lesen", "Lezer"],
