@@ -71,17 +71,19 @@ func (r *Recorder) sealPart(frame *buffer.Buffer, entryID, name string, data []b
 	}
 	// One buffer holds the location, and then what may become a record of the annex.
 	scratch := buffer.Get(maxLocation + journal.HeaderSize + partHeader + deltaHeader + s2.MaxEncodedLen(len(data)) + vault.Overhead)
-	defer scratch.Release()
 	location, record := appendLocation(scratch.B[:0:maxLocation], entryID, name), scratch.B[maxLocation:maxLocation+journal.HeaderSize]
 	salt := seal.NewSalt()
 	part := appendEncoded(append(record[len(record):], salt[:]...), data, d)
 	digest = seal.Digest(salt, part[len(salt):])
 	if name != requestPart || len(part) <= annexAbove || r.shipper.annex == nil {
 		frame.B = r.vault.Seal(frame.B, part, location)
+		scratch.Release()
 		return digest, nil
 	}
 	head, body := r.vault.SealApart(frame.B, part, location)
-	at, err := r.shipper.annex.Append(record[:len(record)+len(body)])
+	receipt := r.shipper.annex.Add(record[:len(record)+len(body)])
+	scratch.Release() // not deferred: the calls that run during the wait would each need another
+	at, err := receipt.Wait()
 	frame.B = place{at, int64(len(body))}.append(head)
 	markAnnexed(frame.B)
 	return digest, err

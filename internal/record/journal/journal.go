@@ -20,7 +20,7 @@ const HeaderSize = 8
 
 const (
 	segmentSize = 16 << 20
-	maxGrouped  = 8 << 10 // a longer record is not worth copying to share a write
+	maxGroup    = 512 << 10 // bytes of one write; the kernel takes long ones in large pages, at half the cost
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -98,35 +98,56 @@ func Continue(dir Folder) (*Journal, error) {
 
 // Append writes a record, whose first HeaderSize bytes it overwrites. After a failure, such as a
 // full disk, the journal is as it was and later appends may succeed.
-func (j *Journal) Append(record []byte) (Position, error) {
+func (j *Journal) Append(record []byte) (Position, error) { return j.Add(record).Wait() }
+
+// A Receipt stands for a record that may not have been written yet.
+type Receipt struct {
+	journal *Journal
+	group   *group
+	offset  int
+}
+
+// Add is the first half of Append, after which the record's memory is free for other use.
+func (j *Journal) Add(record []byte) Receipt {
 	binary.LittleEndian.PutUint32(record, uint32(len(record)))
 	binary.LittleEndian.PutUint32(record[4:], crc32.Checksum(record[HeaderSize:], castagnoli))
 
-	if len(record) > maxGrouped {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		return j.write(record)
-	}
-
 	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.pending)+len(record) > maxGroup {
+		j.flush()
+	}
+	if len(record) > maxGroup {
+		start, err := j.write(record)
+		return Receipt{j, &group{start, err}, 0}
+	}
 	if j.group == nil {
 		j.group = new(group)
 	}
-	g, offset := j.group, len(j.pending)
+	r := Receipt{j, j.group, len(j.pending)}
 	j.pending = append(j.pending, record...)
-	j.mu.Unlock()
+	return r
+}
 
+// Wait is the second half of Append.
+func (r Receipt) Wait() (Position, error) {
 	// Under load this lets the other calls that are ready add their records to the same write. They
 	// then also take their next steps together, which suits the processor's caches. Idle, it is free.
 	runtime.Gosched()
 
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.group == g {
+	r.journal.mu.Lock()
+	defer r.journal.mu.Unlock()
+	if r.journal.group == r.group {
+		r.journal.flush()
+	}
+	return r.group.start + Position(r.offset), r.group.err
+}
+
+func (j *Journal) flush() {
+	if g := j.group; g != nil {
 		g.start, g.err = j.write(j.pending)
 		j.group, j.pending = nil, j.pending[:0]
 	}
-	return g.start + Position(offset), g.err
 }
 
 func (j *Journal) write(records []byte) (Position, error) {

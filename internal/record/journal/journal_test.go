@@ -2,9 +2,11 @@ package journal_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -60,6 +62,33 @@ func TestRecordsComeBackInOrderAcrossSegmentsAndRestarts(t *testing.T) {
 	}
 	if got, err := j.NewReader().At(last); string(got) != "d" || last.Segment() != 3 {
 		t.Errorf("got %q in segment %d, %v", got, last.Segment(), err)
+	}
+}
+
+func TestRecordsThatShareWritesAreFoundWhereTheirReceiptsSay(t *testing.T) {
+	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	j := open(t, dir, 0)
+	var (
+		texts    []string
+		receipts []journal.Receipt
+		record   []byte
+	)
+	for i := range 300 {
+		texts = append(texts, strconv.Itoa(i)+strings.Repeat("x", r.IntN(1<<r.IntN(22))))
+		record = append(append(record[:0], make([]byte, journal.HeaderSize)...), texts[i]...)
+		receipts = append(receipts, j.Add(record))
+	}
+	for _, i := range r.Perm(len(texts)) {
+		at, err := receipts[i].Wait()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := journal.Folder(dir).Read(at); err != nil || string(got) != texts[i] {
+			t.Fatalf("record %d reads %.10q, %v", i, got, err)
+		}
+	}
+	if got, end := readAll(t, j, 0); !slices.Equal(got, texts) || end.Segment() < 2 {
+		t.Errorf("read %d records, up to segment %d", len(got), end.Segment())
 	}
 }
 
