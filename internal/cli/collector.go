@@ -10,7 +10,7 @@ import (
 
 const (
 	// headroom is the least that the heap may grow between two collections, under traffic.
-	headroom = 44 << 20
+	headroom = 36 << 20
 	// traffic is the fewest calls that can be what has caused a collection.
 	traffic = 8
 	// quietPercent keeps a small heap small without traffic. Collecting it takes a few milliseconds.
