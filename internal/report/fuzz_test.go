@@ -11,6 +11,7 @@ import (
 
 func FuzzAPriceListThatWasReadSurvivesItsExport(f *testing.F) {
 	f.Add("Provider;Model;Input;cache read;context_window;note\nOpenAI;-m;1.250,5;$0,125;128.000;x\n", true)
+	f.Add("provider,model,input\nopenai,m,1.125\n", true)
 	f.Fuzz(func(t *testing.T, file string, semicolons bool) {
 		entries, err := ReadPrices([]byte(file))
 		if err != nil || strings.Contains(file, "'") { // the guard against formulas

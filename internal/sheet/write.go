@@ -39,16 +39,16 @@ func unguard(text string) string { return guarded.ReplaceAllString(text, "$1$2")
 // spreadsheets in most of Europe expect.
 func (t *Table) CSV(semicolons bool) []byte {
 	out := bytes.NewBufferString("\ufeff")
-	w, decimalMark := csv.NewWriter(out), "."
+	w, spell := csv.NewWriter(out), func(n Number) string { return string(n) }
 	if w.UseCRLF = true; semicolons {
-		w.Comma, decimalMark = ';', ","
+		w.Comma, spell = ';', Number.withComma
 	}
 	records := [][]string{t.Columns}
 	for _, row := range t.Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			if number, ok := cell.(Number); ok {
-				cells[i] = strings.Replace(string(number), ".", decimalMark, 1)
+				cells[i] = spell(number)
 			} else {
 				cells[i] = guard(fmt.Sprint(cell))
 			}
@@ -57,6 +57,15 @@ func (t *Table) CSV(semicolons bool) []byte {
 	}
 	_ = w.WriteAll(records) // a buffer cannot fail
 	return out.Bytes()
+}
+
+// withComma adds a zero to such as 1,125, which could be read as a thousand and more.
+func (n Number) withComma() string {
+	text := strings.Replace(string(n), ".", ",", 1)
+	if text != string(n) && withPoint.MatchString(text) {
+		return text + "0"
+	}
+	return text
 }
 
 // XLSX writes a workbook with a sheet for each table. Its cells are typed, so text needs no guard.
