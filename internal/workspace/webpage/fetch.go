@@ -37,7 +37,7 @@ func Fetch(ctx context.Context, transport http.RoundTripper, address string) (*P
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the page did not arrive within %s", patience))
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, Encode(address), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/weir-gateway/weir/internal/egress"
 )
 
+var loopback = &egress.Transport{Guard: &egress.Guard{Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}}
+
 func TestPagesAreReadAsPeopleSeeThem(t *testing.T) {
 	padding := "<!--" + strings.Repeat("x", 2000) + "-->"
 	for _, c := range []struct{ name, contentType, body, title, text string }{
@@ -50,13 +52,12 @@ func TestFetchingIsBounded(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	transport := &egress.Transport{Guard: &egress.Guard{Allowed: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}}
 	for path, want := range map[string]string{"/circle": "too many redirects", "/picture": "image/png", "/gone": "404"} {
-		if _, err := Fetch(t.Context(), transport, server.URL+path); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Fetch(t.Context(), loopback, server.URL+path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", path, err, want)
 		}
 	}
-	if page, err := Fetch(t.Context(), transport, server.URL+"/long"); err != nil || !page.Partial || len(page.Text) != maxBytes {
+	if page, err := Fetch(t.Context(), loopback, server.URL+"/long"); err != nil || !page.Partial || len(page.Text) != maxBytes {
 		t.Errorf("a long page was not cut: %v", err)
 	}
 }
@@ -69,4 +70,13 @@ func FuzzAnyPageGivesValidText(f *testing.F) {
 			t.Errorf("got %q, %q", p.Title, p.Text)
 		}
 	})
+}
+
+func TestAnAddressMayHoldSpacesAndUmlauts(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.RequestURI) }))
+	defer server.Close()
+	page, err := Fetch(t.Context(), loopback, server.URL+"/Köln/a%2Fb?q=grüner Tee&n=1")
+	if want := "/K%C3%B6ln/a%2Fb?q=gr%C3%BCner%20Tee&n=1"; err != nil || page.Text != want {
+		t.Errorf("got %+v, %v; want %s", page, err, want)
+	}
 }

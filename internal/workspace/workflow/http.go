@@ -20,6 +20,7 @@ import (
 
 	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/workspace/webpage"
 )
 
 const httpPatience = time.Minute
@@ -72,7 +73,7 @@ func requestOf(step *Step, values scope, mask masker) (req request, err error) {
 	if err != nil {
 		return req, err
 	}
-	req.URL = strings.ReplaceAll(req.URL, " ", "%20")
+	req.URL = webpage.Encode(req.URL)
 	if path, _, _ := strings.Cut(req.URL, "?"); strings.Contains(path+"/", "/../") || strings.Contains(path+"/", "/./") {
 		return req, fail("invalid_value", "A part of the URL's path is . or .., which would lead elsewhere.")
 	}

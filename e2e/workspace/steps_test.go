@@ -1,0 +1,20 @@
+package workspace
+
+import (
+	"testing"
+
+	"github.com/weir-gateway/weir/e2e/rig"
+)
+
+const textInput = `"inputs":[{"name":"v","type":"text"}]`
+
+func TestAValueStaysOnePartOfAPathThatHasAnUmlaut(t *testing.T) {
+	t.Parallel()
+	h := startHook(t)
+	anna := start(t, rig.Options{Args: mayCallLoopback}).person("anna", manager)
+	flow := anna.workflow(`{"name":"a","kind":"http","url":"`+h.URL+`/aufträge/{{inputs.v}}?ort=Köln"}`, textInput)
+	anna.reaches(anna.startRun(flow, `"v":"../2027/17"`), "succeeded")
+	if got, want := h.got()[0].RequestURI, "/auftr%C3%A4ge/..%2F2027%2F17?ort=K%C3%B6ln"; got != want {
+		t.Errorf("the server got %s, want %s", got, want)
+	}
+}
