@@ -1,6 +1,9 @@
 package workspace
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/weir-gateway/weir/e2e/rig"
@@ -17,4 +20,21 @@ func TestAValueStaysOnePartOfAPathThatHasAnUmlaut(t *testing.T) {
 	if got, want := h.got()[0].RequestURI, "/auftr%C3%A4ge/..%2F2027%2F17?ort=K%C3%B6ln"; got != want {
 		t.Errorf("the server got %s, want %s", got, want)
 	}
+}
+
+func TestAnHTTPStepRestoresWhatAnEarlierOneMasked(t *testing.T) {
+	t.Parallel()
+	filed := make(chan []byte, 1)
+	tickets := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.Method == http.MethodPost {
+			filed <- body
+		} else {
+			_, _ = w.Write(<-filed)
+		}
+	}))
+	t.Cleanup(tickets.Close)
+	anna := start(t, rig.Options{Args: mayCallLoopback}).person("anna", manager)
+	flow := anna.workflow(`{"name":"file","kind":"http","method":"POST","url":"`+tickets.URL+`","body":"{\"from\":\"{{inputs.v}}\"}"},
+		{"name":"read","kind":"http","url":"`+tickets.URL+`"}`, textInput, `"level":"pii_required"`)
+	anna.reaches(anna.startRun(flow, `"v":"erika@example.org"`), "succeeded").Has("output.body.from", "erika@example.org")
 }

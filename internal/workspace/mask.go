@@ -13,12 +13,15 @@ import (
 type Masked []guard.MaskedValue
 
 // Restore puts the values back in place of their placeholders.
-func (m Masked) Restore(text string) string {
+func (m Masked) Restore(text string) string { return m.Restorer().Replace(text) }
+
+// Restorer is Restore for many texts.
+func (m Masked) Restorer() *strings.Replacer {
 	pairs := make([]string, 0, 2*len(m))
 	for _, v := range m {
 		pairs = append(pairs, v.Placeholder, v.Value)
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return strings.NewReplacer(pairs...)
 }
 
 // With returns m and the values of more that it lacks.

@@ -127,9 +127,8 @@ func (e *execution) masker(ctx context.Context, r *StepRun) masker {
 // call is the work of an HTTP step.
 func (e *execution) call(ctx context.Context, step *Step, values scope, r *StepRun) (any, error) {
 	req, err := requestOf(step, values, e.masker(ctx, r))
-	if err == nil && len(r.Masked) > 0 {
+	if e.as.Known = e.as.Known.With(r.Masked); err == nil && len(r.Masked) > 0 {
 		// A value that was recognised by its context in one place may stand bare in an earlier one.
-		e.as.Known = e.as.Known.With(r.Masked)
 		req, err = requestOf(step, values, e.masker(ctx, r))
 	}
 	if err != nil {
@@ -156,12 +155,13 @@ func (e *execution) call(ctx context.Context, step *Step, values scope, r *StepR
 		return nil, fail("http_error", "The call to %s failed: %v.", origin, err)
 	}
 	var body any = text
+	restore := e.as.Known.With(r.Masked).Restorer()
 	if json.Valid([]byte(text)) {
 		body = decode([]byte(text))
 	}
 	body, _ = mapLeaves(body, func(leaf any) (any, error) {
 		if text, ok := leaf.(string); ok {
-			return r.Masked.Restore(redact(text, stored)), nil
+			return restore.Replace(redact(text, stored)), nil
 		}
 		return leaf, nil
 	})
