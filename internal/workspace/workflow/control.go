@@ -4,8 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxItems = 100
@@ -21,28 +26,41 @@ func (e *execution) test(step *Step, values scope, r *StepRun) (any, error) {
 		return nil, err
 	}
 	r.Input = encode(map[string]any{"value": value, "operator": step.Operator, "operand": operand})
-	return compare(asText(value), step.Operator, operand)
+	return compare(value, step.Operator, operand)
 }
 
-// compare minds neither case nor the space around texts, since models are careless of both.
-func compare(value, operator, operand string) (bool, error) {
-	value, operand = strings.ToLower(strings.TrimSpace(value)), strings.ToLower(strings.TrimSpace(operand))
+// compare minds neither case nor the space around texts, since models are careless of both. Only a value that is a
+// number equals another spelling of it, as the texts 1.1 and 1.10 may be two versions.
+func compare(value any, operator, operand string) (bool, error) {
+	text, other := plain(asText(value)), plain(operand)
+	a, b := numberIn(text), numberIn(other)
 	switch operator {
-	case "equals":
-		return value == operand, nil
-	case "not_equals":
-		return value != operand, nil
+	case "equals", "not_equals":
+		_, isNumber := value.(json.Number)
+		equal := text == other || isNumber && a != nil && b != nil && a.Cmp(b) == 0
+		return equal == (operator == "equals"), nil
 	case "contains":
-		return strings.Contains(value, operand), nil
+		return strings.Contains(text, other), nil
 	case "empty":
-		return value == "" || value == "[]" || value == "{}", nil
+		return text == "" || text == "[]" || text == "{}", nil
 	}
-	a, errA := strconv.ParseFloat(value, 64)
-	b, errB := strconv.ParseFloat(operand, 64)
-	if errA != nil || errB != nil {
-		return false, fail("not_a_number", "%.40q and %.40q are not both numbers.", value, operand)
+	if a == nil || b == nil {
+		return false, fail("not_a_number", "%.40q and %.40q are not both numbers.", asText(value), operand)
 	}
-	return operator == "greater" && a > b || operator == "less" && a < b, nil
+	return operator == "greater" && a.Cmp(b) > 0 || operator == "less" && a.Cmp(b) < 0, nil
+}
+
+func plain(text string) string { return norm.NFC.String(cases.Fold().String(strings.TrimSpace(text))) }
+
+// decimal is bounded, since numbers are compared with all their digits.
+var decimal = regexp.MustCompile(`^[+-]?\d{0,400}(\.\d{0,400})?(e[+-]?\d{1,3})?$`)
+
+// numberIn returns nil for a text that is none.
+func numberIn(text string) (number *big.Rat) {
+	if decimal.MatchString(text) {
+		number, _ = new(big.Rat).SetString(text)
+	}
+	return number
 }
 
 // loop takes a step's own steps for each item in turn, and returns the result of each round.

@@ -110,3 +110,23 @@ func FuzzATemplateReadsOnlyWhatItWasCheckedFor(f *testing.F) {
 		}
 	})
 }
+
+func TestConditionsCompareWhatIsMeant(t *testing.T) {
+	for _, c := range []struct {
+		value, operator, operand string
+		want                     bool
+	}{
+		{`5.0`, "equals", "5", true}, {`19.9`, "not_equals", "19.90", false}, {`"1.10"`, "equals", "1.1", false}, {`5`, "equals", "five", false},
+		{`9007199254740993`, "equals", "9007199254740992", false}, {`"010"`, "greater", "9.5", true}, {`-1E3`, "less", ".5", true},
+		{`" STRASSE "`, "equals", "Straße", true}, {`"Herr Mu\u0308ller"`, "contains", "MÜLLER", true}, {`null`, "empty", "", true},
+	} {
+		if got, err := compare(decode([]byte(c.value)), c.operator, c.operand); got != c.want || err != nil {
+			t.Errorf("%v: got %t, %v", c, got, err)
+		}
+	}
+	for _, none := range []string{"NaN", "Infinity", "1,5", "1/2", ".", ""} {
+		if _, err := compare(none, "greater", "1"); err == nil {
+			t.Errorf("%q passes for a number", none)
+		}
+	}
+}
