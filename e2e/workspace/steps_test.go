@@ -38,3 +38,10 @@ func TestAnHTTPStepRestoresWhatAnEarlierOneMasked(t *testing.T) {
 		{"name":"read","kind":"http","url":"`+tickets.URL+`"}`, textInput, `"level":"pii_required"`)
 	anna.reaches(anna.startRun(flow, `"v":"erika@example.org"`), "succeeded").Has("output.body.from", "erika@example.org")
 }
+
+func TestASpaceAfterItsReferenceDoesNotMakeAListOneItem(t *testing.T) {
+	t.Parallel()
+	anna := start(t, rig.Options{}).person("anna")
+	flow := anna.workflow(`{"name":"each","kind":"for_each","value":"{{inputs.v}} \n","then":[`+promptStep("one", "{{item}}")+`]}`, `"inputs":[{"name":"v","type":"list"}]`)
+	anna.reaches(anna.startRun(flow, `"v":["a","b"]`), "succeeded").Has("output.#", 2)
+}

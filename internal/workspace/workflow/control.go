@@ -65,7 +65,7 @@ func numberIn(text string) (number *big.Rat) {
 
 // loop takes a step's own steps for each item in turn, and returns the result of each round.
 func (e *execution) loop(ctx context.Context, step *Step, values scope, r *StepRun) (any, error) {
-	list, err := values.value(step.Value)
+	list, err := values.value(strings.TrimSpace(step.Value))
 	if err != nil {
 		return nil, err
 	}
