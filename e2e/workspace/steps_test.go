@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weir-gateway/weir/e2e/rig"
+	"github.com/weir-gateway/weir/internal/sim"
 )
 
 const textInput = `"inputs":[{"name":"v","type":"text"}]`
@@ -44,4 +45,12 @@ func TestASpaceAfterItsReferenceDoesNotMakeAListOneItem(t *testing.T) {
 	anna := start(t, rig.Options{}).person("anna")
 	flow := anna.workflow(`{"name":"each","kind":"for_each","value":"{{inputs.v}} \n","then":[`+promptStep("one", "{{item}}")+`]}`, `"inputs":[{"name":"v","type":"list"}]`)
 	anna.reaches(anna.startRun(flow, `"v":["a","b"]`), "succeeded").Has("output.#", 2)
+}
+
+func TestAnAnswerMayBeFencedAsJSONInCapitals(t *testing.T) {
+	t.Parallel()
+	anna := start(t, rig.Options{}).person("anna")
+	anna.Sim.Script(sim.Reply{Text: "```JSON\n{\"risk\":7}\n```"})
+	flow := anna.workflow(`{"name":"a","kind":"prompt","model":"custom/m","text":"Rate it","json":true}`)
+	anna.reaches(anna.startRun(flow, ""), "succeeded").Has("output.risk", 7)
 }

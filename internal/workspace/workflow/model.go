@@ -53,7 +53,7 @@ func (e *execution) ask(ctx context.Context, step *Step, values scope, r *StepRu
 	return decode([]byte(text)), nil
 }
 
-var codeFence = regexp.MustCompile("(?s)```(?:json)?(.*)```")
+var codeFence = regexp.MustCompile("(?is)```(?:json)?(.*)```")
 
 func messagesOf(step *Step, values scope) (messages []workspace.Message, err error) {
 	instructions, instructionsErr := values.text(step.Instructions)
