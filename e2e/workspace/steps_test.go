@@ -54,3 +54,9 @@ func TestAnAnswerMayBeFencedAsJSONInCapitals(t *testing.T) {
 	flow := anna.workflow(`{"name":"a","kind":"prompt","model":"custom/m","text":"Rate it","json":true}`)
 	anna.reaches(anna.startRun(flow, ""), "succeeded").Has("output.risk", 7)
 }
+
+func TestSavingAnEmptyListAgainMakesNoVersion(t *testing.T) {
+	t.Parallel()
+	anna := start(t, rig.Options{}).person("anna")
+	anna.do("PATCH "+anna.workflow(promptStep("a", "A"), `"inputs":[]`), `{"name":"Renamed","inputs":[]}`).Has("version", 1)
+}

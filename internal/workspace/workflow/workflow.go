@@ -7,10 +7,10 @@
 package workflow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -128,7 +128,7 @@ func (s *Service) Update(ctx context.Context, u *identity.User, id string, edit 
 	if err := s.set(ctx, u, w, spec); err != nil {
 		return nil, err
 	}
-	if !reflect.DeepEqual(before.Definition, w.Definition) {
+	if !bytes.Equal(encode(before.Definition), encode(w.Definition)) { // as stored, where an empty list is none
 		w.Version++
 	}
 	err = s.ws.DB.Write(ctx, func(tx *store.Tx) error {
