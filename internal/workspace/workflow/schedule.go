@@ -57,14 +57,33 @@ func next(expression string, now time.Time) (time.Time, error) {
 		return time.Time{}, err
 	}
 	at := times.Next(now)
-	// When the clocks go back, a time of day comes twice. Only what runs in every hour runs at both.
-	for !at.IsZero() && strings.Fields(expression)[1] != "*" && at.Add(-time.Hour).Hour() == at.Hour() {
-		at = times.Next(at)
+	if strings.Fields(expression)[1] != "*" { // what runs in every hour just goes on when the clocks change
+		at = nextTimeOfDay(times, now)
 	}
 	if at.IsZero() {
 		return at, errors.New("that time never comes")
 	}
 	return at.UTC(), nil
+}
+
+// nextTimeOfDay looks for readings of the clock in UTC, where none is left out or comes twice. It begins a little
+// before now, since one that was left out is due later.
+func nextTimeOfDay(times cron.Schedule, now time.Time) time.Time {
+	offset := func(t time.Time) time.Duration {
+		_, seconds := t.In(now.Location()).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	for reading := times.Next(now.UTC().Add(offset(now) - 3*time.Hour)); !reading.IsZero(); reading = times.Next(reading) {
+		before, after := offset(reading.AddDate(0, 0, -1)), offset(reading.AddDate(0, 0, 1))
+		at := reading.Add(-before)
+		if changed := reading.Add(-after); offset(at) == after && offset(changed) == after {
+			at = changed
+		}
+		if at.After(now) {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 func (s *Service) zone(tenantID string) *time.Location {

@@ -130,3 +130,19 @@ func TestConditionsCompareWhatIsMeant(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTimeThatSummerTimeLeavesOutRunsLater(t *testing.T) {
+	for _, c := range []struct{ zone, cron, after, want string }{
+		{"America/Santiago", "0 0 * * *", "2027-09-04T12:00:00-04:00", "2027-09-05T01:00:00-03:00"},
+		{"Africa/Cairo", "0 0 * * FRI", "2027-04-24T00:00:00+02:00", "2027-04-30T01:00:00+03:00"},
+		{"Australia/Lord_Howe", "15 2 * * *", "2027-10-02T12:00:00+10:30", "2027-10-03T02:45:00+11:00"},
+		{"Europe/Berlin", "0,30 2 * * *", "2027-03-28T03:00:00+02:00", "2027-03-28T03:30:00+02:00"},
+		{"Europe/Berlin", "30 2,3 * * *", "2027-03-28T03:30:00+02:00", "2027-03-29T02:30:00+02:00"},
+	} {
+		zone, _ := time.LoadLocation(c.zone)
+		after, _ := time.Parse(time.RFC3339, c.after)
+		if got, err := next(c.cron, after.In(zone)); err != nil || got.In(zone).Format(time.RFC3339) != c.want {
+			t.Errorf("%v: got %v, %v", c, got.In(zone), err)
+		}
+	}
+}
