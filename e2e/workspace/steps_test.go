@@ -60,3 +60,14 @@ func TestSavingAnEmptyListAgainMakesNoVersion(t *testing.T) {
 	anna := start(t, rig.Options{}).person("anna")
 	anna.do("PATCH "+anna.workflow(promptStep("a", "A"), `"inputs":[]`), `{"name":"Renamed","inputs":[]}`).Has("version", 1)
 }
+
+func TestACostCapAsksNoModelForMoreThanItCanWrite(t *testing.T) {
+	t.Parallel()
+	anna := start(t, rig.Options{}).person("anna")
+	flow := anna.workflow(`{"name":"small","kind":"prompt","model":"gpt-4","text":"A"},`+promptStep("large", "B"), `"cost_cap_usd":5`)
+	anna.reaches(anna.startRun(flow, ""), "succeeded")
+	// The whole context of gpt-4 has 8,192 tokens.
+	if calls := anna.Sim.Calls(); calls[0].MaxTokens != 0 || calls[1].MaxTokens != 8192 {
+		t.Errorf("the output limits are %d and %d", calls[0].MaxTokens, calls[1].MaxTokens)
+	}
+}

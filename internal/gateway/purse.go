@@ -16,10 +16,19 @@ type Purse interface {
 	Settle(reserved, cost price.USD)
 }
 
+// cappedOutput is the output limit of a call that has none, unless its model writes less. Without one, a single
+// call would reserve all of the cap.
+const cappedOutput = 8192
+
 // draw reserves the most that the attempt can cost, with a lower output limit if only that fits.
 func (a *attempt) draw() (reserved price.USD, err error) {
 	if a.price == nil {
 		return 0, refusal(http.StatusBadRequest, "model_unpriced", "A cost cap applies, and the %s model %q has no price.", a.target.Provider, a.target.Model)
+	}
+	if a.request.MaxOutput == 0 && a.generates() {
+		if _, err := a.lowerOutput(cappedOutput); err != nil {
+			return 0, err
+		}
 	}
 	demand := a.demand(true)
 	amount := a.bound(demand)

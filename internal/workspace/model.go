@@ -61,9 +61,6 @@ type Answer struct {
 // CutShort reports whether the output limit or the provider's filter ended the answer.
 func (a *Answer) CutShort() bool { return a.Finish == "length" || a.Finish == "content_filter" }
 
-// cappedOutput is the usual output limit under a cost cap. Without one, a single call would reserve all of it.
-const cappedOutput = 8192
-
 // Admit fails where the gateway would refuse the actor any call. It is for work that calls no model.
 func (s *Service) Admit(ctx context.Context, as Actor) error {
 	return s.Gateway.Admit(ctx, as.inside())
@@ -80,9 +77,6 @@ func (s *Service) AllowLists(ctx context.Context, as Actor) (route.Access, error
 // Chat asks a model, and streams the answer to onDelta unless that is nil. Calls of onDelta do not overlap.
 // The answer is never nil: after an error it holds what had arrived, and the receipt.
 func (s *Service) Chat(ctx context.Context, as Actor, r Request, onDelta func(Delta)) (*Answer, error) {
-	if as.Purse != nil && r.MaxTokens == 0 {
-		r.MaxTokens = cappedOutput
-	}
 	reader := &answerReader{onDelta: onDelta}
 	body, err := r.body(onDelta != nil)
 	if err != nil {
