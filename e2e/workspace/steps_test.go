@@ -71,3 +71,15 @@ func TestACostCapAsksNoModelForMoreThanItCanWrite(t *testing.T) {
 		t.Errorf("the output limits are %d and %d", calls[0].MaxTokens, calls[1].MaxTokens)
 	}
 }
+
+func TestAnApproverLosesTheQuestionWithTheShare(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	anna, boss := s.person("anna"), s.person("boss")
+	flow := anna.workflow(`{"name":"ok","kind":"approval","text":"Send it?","approver_id":"` + boss.id + `"}`)
+	anna.do("PUT "+flow+"/shares", sharedWith(boss, "viewer")).Expect(http.StatusOK)
+	anna.reaches(anna.startRun(flow, ""), "waiting")
+	boss.do("GET /approvals").Has("items.#", 1)
+	anna.do("PUT "+flow+"/shares", `{"shares":[]}`).Expect(http.StatusOK)
+	boss.do("GET /approvals").Has("items.#", 0)
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/identity"
@@ -65,11 +66,20 @@ type Decision struct {
 // Approvals returns a page of those that wait for u, oldest run first.
 func (s *Service) Approvals(ctx context.Context, u *identity.User, page store.Page) (store.List[*Approval], error) {
 	list, err := jobs.List(ctx, s.ws, u.TenantID, store.Is("approver_id", u.ID), store.OldestFirst, page)
+	list.Items = slices.DeleteFunc(list.Items, func(j *job) bool { return s.mayDecide(ctx, u, j) != nil })
 	name := s.namer(ctx, u.TenantID)
 	return store.MapList(list, func(j *job) *Approval {
 		j.Approval.Asker = name(j.OwnerID)
 		return j.Approval
 	}), err
+}
+
+// mayDecide fails once the workflow of another's run is no longer shared with its approver.
+func (s *Service) mayDecide(ctx context.Context, approver *identity.User, j *job) (err error) {
+	if approver.ID != j.OwnerID {
+		_, err = s.Open(ctx, approver, j.WorkflowID, workspace.Viewer)
+	}
+	return err
 }
 
 // Decide answers an approval that waits for u.
@@ -81,7 +91,7 @@ func (s *Service) Decide(ctx context.Context, u *identity.User, id string, verdi
 	} else if err != nil {
 		return err
 	}
-	if _, err := s.Open(ctx, u, asking.WorkflowID, workspace.Viewer); err != nil && u.ID != asking.OwnerID {
+	if err := s.mayDecide(ctx, u, asking); err != nil {
 		return err
 	}
 	defer s.wake()
