@@ -213,13 +213,16 @@ func (r *run) fetching() tool {
 	}
 }
 
+// aroundAddress is the spaces, the quotation marks of any language, and Markdown's marks for code and emphasis.
+const aroundAddress = `\s\p{Z}"'\p{Pi}\p{Pf}„‚「」*` + "`"
+
 // wasGiven reports whether someone other than the model has written an address.
 func (r *run) wasGiven(address string) bool {
 	_, rest, _ := strings.Cut(address, "://")
 	rest, _, _ = strings.Cut(rest, "#")
 	rest = strings.TrimSuffix(rest, "/")
 	// It must start where an address does, or evil.example/… would pass within good.example/?from=evil.example/….
-	whole, err := regexp.Compile(`(^|[\s"'(<\[])(https?://)?` + regexp.QuoteMeta(rest) + `/?([\s"')>\]#]|[.,;:!?](\s|$)|$)`)
+	whole, err := regexp.Compile(`(^|[(<\[` + aroundAddress + `])(https?://)?` + regexp.QuoteMeta(rest) + `/?[.,;:!?]?([)>\]#` + aroundAddress + `]|$)`)
 	echoed := slices.ContainsFunc(r.sent, func(arguments string) bool { return strings.Contains(arguments, rest) })
 	return err == nil && !echoed && slices.ContainsFunc(r.given, whole.MatchString)
 }

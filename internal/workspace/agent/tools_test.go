@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,14 @@ func TestArgumentsHaveOneReading(t *testing.T) {
 	} {
 		if got, err := normal(given); string(got) != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %s, %v", given, got, err)
+		}
+	}
+}
+
+func TestAnAddressIsGivenInAnyQuotationMarks(t *testing.T) {
+	for _, text := range []string{"„%s“", "“%s.”", "«\u00a0%s\u00a0»", "`%s`", "**%s**", "(see %s.)"} {
+		if r := (&run{given: []string{fmt.Sprintf(text, "https://a.example/docs")}}); !r.wasGiven("https://a.example/docs") {
+			t.Errorf("%s does not give it", text)
 		}
 	}
 }
