@@ -123,3 +123,15 @@ func TestWebSearchIsTheProvidersWhereItHasOneAndOtherwiseWeirs(t *testing.T) {
 	s.Admin("PUT "+engine, `{"type":"brave","url":"`+o.url+`/elsewhere"}`).Expect(http.StatusBadRequest, "secret")
 	s.Admin("DELETE " + engine).Expect(http.StatusNoContent)
 }
+
+func TestACallersToolChoiceForcesOnlyAnAgentsFirstRound(t *testing.T) {
+	s, o := withAgents(t, rig.Config{})
+	ada := s.person("ada", manager)
+	ada.shareAgentWithAll(ada.agent("Sales", o.crm()))
+	s.modelCalls("crm__find", `{"who":"4711"}`)
+	for i, choice := range []string{`"tool_choice":"required"`, `"tool_choice":{"type":"function","function":{"name":"crm__find"}}`} {
+		s.Post("/compat/chat/completions", rig.ChatBody("agent/sales", choice)).Expect(http.StatusOK, "4711 is served")
+		mustHold(t, "the first round", string(s.Sim.Calls()[2*i].Body), choice)
+		mustHold(t, "the second round", string(s.Sim.Calls()[2*i+1].Body), `"tool_choice":"auto"`)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/dialect"
@@ -68,6 +69,9 @@ func (r *run) read(request jsondoc.Value) (question string) {
 	for t := range request.Get("tools").Items() {
 		r.callersTools = append(r.callersTools, t.Get("function").Get("name").Str())
 	}
+	choice := request.Get("tool_choice")
+	named := choice.Get("function").Get("name")
+	r.forced = choice.Is("required") && r.callersTools == nil || named.Present() && !slices.ContainsFunc(r.callersTools, named.Is)
 	for m := range request.Get("messages").Items() {
 		texts := []string{m.Get("content").Str()}
 		for part := range m.Get("content").Items() {

@@ -30,6 +30,7 @@ type run struct {
 	plain        bool     // the model is not to stream, and only its last answer counts
 	spoke        bool     // in an earlier round or this one
 	callersTools []string // which the caller of the inference API runs itself
+	forced       bool     // by that caller's tool_choice, which would leave the model no round in which to answer
 	given        []string // all that the model was told, as against what it said
 	sent         []string // the arguments that it gave to MCP servers, which they may repeat
 
@@ -126,6 +127,9 @@ func (r *run) answer(ctx context.Context, briefing string) (*workspace.Answer, e
 			return answer, err
 		case rounds == 0:
 			return nil, &dialect.Error{Status: http.StatusUnprocessableEntity, Code: "tool_limit_reached", Message: "The model kept calling tools after the last round that it was allowed."}
+		}
+		if r.forced {
+			r.request.ToolChoice = "auto"
 		}
 		r.request.Messages = append(r.request.Messages, answer.Message)
 		for i, call := range answer.ToolCalls {
