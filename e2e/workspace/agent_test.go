@@ -218,3 +218,14 @@ func TestAnAgentIsFoundByItsNameInEveryDatabase(t *testing.T) {
 		ada.do("GET /web-search").Has("available", true)
 	})
 }
+
+func TestAToolThatIsTakenFromAnAgentDuringAnAnswerIsNotRun(t *testing.T) {
+	s, o := withAgents(t, rig.Config{})
+	ada := s.person("ada", manager)
+	id := ada.agent("Sales", o.crm())
+	s.modelCalls("crm__erase", `{"who":"4711"}`)
+	chat := ada.begin("Erase 4711", byAgent(id))
+	ada.decideOnStep(chat, true, func() { ada.do("PATCH /agents/"+id, `{"mcp_servers":[]}`).Expect(http.StatusOK) })
+	ada.answer(chat).Has("failure.code", "forbidden", "steps.0.state", "refused")
+	mustLack(t, "the server", o.saw(), "erase")
+}

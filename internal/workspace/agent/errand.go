@@ -40,7 +40,7 @@ func (s *Service) serve(ctx context.Context, e *gateway.Errand) error {
 	r := &run{
 		Service: s, agent: &Agent{Spec: Spec{Model: e.Model, MaxRounds: searchRounds}}, user: everyone, turn: turn,
 		as:      workspace.Actor{TenantID: e.TenantID, GatewayID: e.GatewayID, Token: e.Token, Addr: e.Addr, Parent: e.Parent, Purpose: "web_search"},
-		request: workspace.Request{Base: e.Request.Raw()}, plain: !e.Stream,
+		request: workspace.Request{Base: e.Request.Raw()}, plain: !e.Stream, searches: e.Search,
 	}
 	question := r.read(e.Request)
 	if e.Agent != "" {
@@ -48,7 +48,7 @@ func (s *Service) serve(ctx context.Context, e *gateway.Errand) error {
 			return err
 		}
 	}
-	r.agent.WebSearch, turn.approves = r.agent.WebSearch || e.Search, r.agent.APIChanges
+	turn.approves = r.agent.APIChanges
 	sources, err := r.recall(ctx, question)
 	if err != nil {
 		return err

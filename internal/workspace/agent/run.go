@@ -28,6 +28,7 @@ type run struct {
 	request workspace.Request // grows with each round
 
 	plain        bool     // the model is not to stream, and only its last answer counts
+	searches     bool     // the caller asks for web search, whatever the agent has
 	spoke        bool     // in an earlier round or this one
 	callersTools []string // which the caller of the inference API runs itself
 	forced       bool     // by that caller's tool_choice, which would leave the model no round in which to answer

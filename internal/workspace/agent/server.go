@@ -40,6 +40,8 @@ func (v Server) public() Server {
 
 func (v Server) offers(tool string) bool { return v.Tools == nil || slices.Contains(v.Tools, tool) }
 
+func (v Server) trusts(tool string) bool { return slices.Contains(v.Trusted, tool) }
+
 func (v Server) isAmong(servers []Server) bool {
 	return v.Secret == nil && slices.ContainsFunc(servers, func(old Server) bool {
 		return old.Name == v.Name && old.lock() == v.lock() && (old.Tools == nil) == (v.Tools == nil) &&

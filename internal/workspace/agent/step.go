@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weir-gateway/weir/internal/identity"
 	"github.com/weir-gateway/weir/internal/retrieval"
 	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/workspace"
@@ -65,12 +66,14 @@ func (r *run) use(ctx context.Context, call workspace.ToolCall, n int) (string, 
 	return told, err
 }
 
-// permit comes right before a tool. A model or an approval may take minutes, in which the agent's share, the
-// user's rights or the project's level may have changed.
+// permit comes right before a tool. A model or an approval may take minutes, in which the agent's share or tools,
+// the user's rights or the project's level may have changed.
 func (r *run) permit(ctx context.Context, tool string) error {
 	if r.agent.ID != "" {
-		if _, _, err := Table.Open(ctx, r.ws, r.user, r.agent.ID, workspace.Viewer); err != nil {
+		if now, _, err := Table.Open(ctx, r.ws, r.user, r.agent.ID, workspace.Viewer); err != nil {
 			return err
+		} else if !r.tool(tool).keptBy(now) {
+			return identity.Forbidden(fmt.Sprintf("The agent's tool %s has been removed or changed since this answer began.", tool))
 		}
 	}
 	lists, err := r.ws.AllowLists(ctx, r.as)

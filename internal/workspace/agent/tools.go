@@ -37,6 +37,8 @@ const (
 // A tool is one that a run carries out itself.
 type tool struct {
 	workspace.Tool
+	// keptBy reports whether the agent, as it is now, still has the tool on the same terms.
+	keptBy func(*Agent) bool
 	// needsApproval and call get the arguments as they are to leave Weir.
 	needsApproval func(arguments []byte) bool
 	call          func(ctx context.Context, arguments []byte) (output, error)
@@ -57,14 +59,14 @@ func (r *run) equip(ctx context.Context) error {
 		return err
 	}
 	allowed := func(name string) bool { return lists.Tools([]string{name}) == nil }
-	if r.agent.WebSearch && allowed(searchTool) {
+	if r.searchesWith(r.agent) && allowed(searchTool) {
 		engine, err := r.Search.Engine(ctx, r.ws.DB.Tenant(r.as.TenantID, ""), r.as.TenantID)
 		if errors.Is(err, websearch.ErrNoEngine) {
 			return &dialect.Error{Status: http.StatusBadRequest, Code: dialect.CodeNoSearch, Message: "No search engine is set up. An administrator can add SearXNG or Brave."}
 		} else if err != nil {
 			return err
 		}
-		r.tools = append(r.tools, searching(engine))
+		r.tools = append(r.tools, r.searching(engine))
 	}
 	if r.agent.FetchPages {
 		r.tools = append(r.tools, r.fetching())
@@ -106,7 +108,7 @@ func (r *run) connect(ctx context.Context) error {
 		}
 		for _, t := range r.sessions[i].Tools {
 			if name := toolName(v.Name, t.Name); v.offers(t.Name) && r.tool(name) == nil {
-				r.tools = append(r.tools, remote(r.sessions[i], name, t, slices.Contains(v.Trusted, t.Name)))
+				r.tools = append(r.tools, remote(v, r.sessions[i], name, t))
 			}
 		}
 	}
@@ -141,9 +143,14 @@ func toolName(server, tool string) string {
 	return fmt.Sprintf("%.*s_%x", maxToolName-9, legal, sum[:4])
 }
 
-func remote(session *mcpclient.Session, name string, t mcpclient.Tool, trusted bool) tool {
+func remote(v Server, session *mcpclient.Session, name string, t mcpclient.Tool) tool {
 	return tool{
-		Tool: workspace.Tool{Name: name, Description: t.Description, Parameters: t.Schema}, needsApproval: always(!trusted),
+		Tool: workspace.Tool{Name: name, Description: t.Description, Parameters: t.Schema}, needsApproval: always(!v.trusts(t.Name)),
+		keptBy: func(a *Agent) bool {
+			return slices.ContainsFunc(a.Servers, func(now Server) bool {
+				return now.lock() == v.lock() && now.offers(t.Name) && (now.trusts(t.Name) || !v.trusts(t.Name))
+			})
+		},
 		call: func(ctx context.Context, arguments []byte) (output, error) {
 			text, err := session.Call(ctx, t.Name, arguments)
 			if kept := clip(text, maxResult); len(kept) < len(text) {
@@ -154,13 +161,15 @@ func remote(session *mcpclient.Session, name string, t mcpclient.Tool, trusted b
 	}
 }
 
-func searching(engine *websearch.Engine) tool {
+func (r *run) searchesWith(a *Agent) bool { return a.WebSearch || r.searches }
+
+func (r *run) searching(engine *websearch.Engine) tool {
 	return tool{
 		Tool: workspace.Tool{
 			Name: searchTool, Description: "Searches the web, and returns the best pages with an extract of each. Use it for what is recent or what you are unsure of.",
 			Parameters: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","description":"A few keywords."}},"required":["query"]}`),
 		},
-		needsApproval: always(false),
+		keptBy: r.searchesWith, needsApproval: always(false),
 		call: func(ctx context.Context, arguments []byte) (out output, _ error) {
 			var in struct{ Query string }
 			if json.Unmarshal(arguments, &in) != nil || strings.TrimSpace(in.Query) == "" || len(in.Query) > 400 {
@@ -186,6 +195,7 @@ func (r *run) fetching() tool {
 			Parameters: json.RawMessage(`{"type":"object","properties":{"url":{"type":"string"},` +
 				`"start":{"type":"integer","description":"Where to go on in a long page."}},"required":["url"]}`),
 		},
+		keptBy: func(a *Agent) bool { return a.FetchPages },
 		// An address that the model has put together can carry the conversation away, if a page has told it to.
 		needsApproval: func(arguments []byte) bool {
 			var in input
