@@ -36,14 +36,19 @@ type session struct {
 }
 
 // dial sends the token as a browser does.
-func dial(t *testing.T, w *rig.Weir, model string) (*websocket.Conn, *http.Response, error) {
-	options := &websocket.DialOptions{Subprotocols: []string{"realtime", "openai-insecure-api-key." + rig.Token}}
+func dial(t *testing.T, w *rig.Weir, token, model string) (*websocket.Conn, *http.Response, error) {
+	options := &websocket.DialOptions{Subprotocols: []string{"realtime", "openai-insecure-api-key." + token}}
 	return websocket.Dial(t.Context(), w.URL+rig.Gateway+"/compat/realtime?model="+model, options)
 }
 
 func connect(t *testing.T, w *rig.Weir, model string) *session {
 	t.Helper()
-	conn, resp, err := dial(t, w, model)
+	return connectAs(t, w, rig.Token, model)
+}
+
+func connectAs(t *testing.T, w *rig.Weir, token, model string) *session {
+	t.Helper()
+	conn, resp, err := dial(t, w, token, model)
 	if err != nil {
 		t.Fatal(resp, err)
 	}
@@ -61,7 +66,7 @@ func open(t *testing.T, w *rig.Weir, model string) *session {
 
 func refuseSession(t *testing.T, w *rig.Weir, model string, status int, code string) {
 	t.Helper()
-	if _, resp, err := dial(t, w, model); err == nil || resp.StatusCode != status || resp.Header.Get("X-Aig-Error") != code {
+	if _, resp, err := dial(t, w, rig.Token, model); err == nil || resp.StatusCode != status || resp.Header.Get("X-Aig-Error") != code {
 		t.Fatalf("want %d %s, got %v, %v", status, code, resp, err)
 	}
 }
@@ -298,4 +303,27 @@ func TestASessionFallsBackBeforeItOpensAndIsRefusedWhereAnswersAreChecked(t *tes
 	w.Sim.RespondToProbes(nil)
 	w.Restart(rig.Config{Gateway: "guardrails: [{type: keyword, keywords: [bluebird], action: block, target: response}]"}.String())
 	refuseSession(t, w, "gpt-realtime", 400, "guardrail_blocked")
+}
+
+func TestASessionEndsWhenItsToolOrTranscriberIsNoLongerAllowed(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	const update = `{"type":"session.update","session":{"tools":%s,"audio":{"input":{"transcription":%s}}}}`
+	for _, narrowed := range []string{`{"tools":[]}`, `{"models":["gpt-realtime"]}`} {
+		token := w.Admin("POST /gateways/"+w.GatewayID()+"/tokens", `{"label":"voice"}`).Expect(http.StatusCreated)
+		equipped := func() *session {
+			s := connectAs(t, w, token.Get("secret").Str, "gpt-realtime")
+			s.say(fmt.Sprintf(update, `[{"type":"function","name":"f"}]`, `{"model":"whisper-1"}`)).await("session.updated")
+			return s
+		}
+		keeps, drops := equipped(), equipped()
+		keeps.say(`{"type":"session.update","session":{"instructions":"Be brief."}}`).await("session.updated")
+		drops.say(fmt.Sprintf(update, "[]", "null")).await("session.updated")
+		w.Admin("PATCH /tokens/"+token.ID(), narrowed).Expect(http.StatusOK)
+		drops.say(respond).await("response.done")
+		if event := keeps.say(respond).await("error", "response.done"); event.Get("error.code").Str != "forbidden" {
+			t.Fatalf("after %s: %s", narrowed, event)
+		}
+		keeps.closed(websocket.StatusPolicyViolation)
+	}
 }

@@ -68,13 +68,10 @@ func (c *call) checkEvent(session *attempt) error {
 		return err
 	}
 	t, r := session.target, &c.request
-	if refused := c.allowLists().Tools(r.Tools); refused != nil {
+	if refused := c.permitsMeans(t.Provider, means{r.Tools, r.OtherModels}); refused != nil {
 		return refused
 	}
 	for _, model := range r.OtherModels {
-		if refused := c.allowLists().Model(t.Provider, model, ""); refused != nil {
-			return refused
-		}
 		if priceIn(c.snapshot, c.gateway, t.Key, model, price.Second) == nil && hasBudget(withSandbox(c.claim.Accounts, t.Key)) {
 			return unpriced(t.Provider, model, price.Second)
 		}
@@ -108,7 +105,7 @@ func (s *session) admitEvent(c *call, event jsondoc.Value) (forward [][]byte, er
 	}
 	switch kind := event.Get("type"); {
 	case kind.Is(media.UpdateSession):
-		data = s.updateSession(event, c.entry.ID)
+		data = s.updateSession(c)
 	case kind.Is(media.CreateResponse):
 		data, err = s.askForResponse(event, c.entry.ID)
 		return [][]byte{data}, err
@@ -127,11 +124,18 @@ func (s *session) admitEvent(c *call, event jsondoc.Value) (forward [][]byte, er
 }
 
 // updateSession notes what the caller wants, and returns the event for the provider.
-func (s *session) updateSession(event jsondoc.Value, id string) []byte {
+func (s *session) updateSession(c *call) []byte {
 	var patch jsondoc.Patch
-	s.wanted, s.imposed = s.wanted.With(media.Options(event)), 0
-	s.keepTurns(&patch, media.Options(event))
-	s.unconfirmed = append(s.unconfirmed, identify(&patch, event, id))
+	event, options := c.request.Body, media.Options(c.request.Body)
+	s.wanted, s.imposed = s.wanted.With(options), 0
+	if options.Get("tools").Present() {
+		s.means.tools = slices.Clone(c.request.Tools)
+	}
+	if len(c.request.OtherModels) > 0 || s.wanted.Transcriber == "" {
+		s.means.models = slices.Clone(c.request.OtherModels)
+	}
+	s.keepTurns(&patch, options)
+	s.unconfirmed = append(s.unconfirmed, identify(&patch, event, c.entry.ID))
 	return patch.Append(nil, event)
 }
 

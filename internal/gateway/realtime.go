@@ -83,6 +83,7 @@ type session struct {
 
 	mu       sync.Mutex
 	standing *call // what the access phase found when it last passed
+	means    means // that the caller has given the session
 	turns
 	ending   error // why the session is to end; nil while it goes on
 	deadline time.Time

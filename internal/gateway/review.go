@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/provider"
 )
@@ -31,7 +32,10 @@ func (s *session) review() {
 		err = c.authenticate()
 	}
 	if err == nil {
-		err = cmp.Or(c.authorize(), c.permitsSession(s.attempt))
+		s.mu.Lock()
+		given := s.means
+		s.mu.Unlock()
+		err = cmp.Or(c.authorize(), c.permitsSession(s.attempt), orNil(c.permitsMeans(s.target.Provider, given)))
 	}
 	if err != nil {
 		s.end(err, usagePatience)
@@ -61,4 +65,16 @@ func (c *call) permitsSession(a *attempt) error {
 		return refusal(http.StatusBadRequest, codeBlocked, "The gateway's guardrails have changed. Open a new session.")
 	}
 	return nil
+}
+
+// means are the tools and further models that an event or a session names.
+type means struct{ tools, models []string }
+
+func (c *call) permitsMeans(vendor string, m means) *dialect.Error {
+	lists := c.allowLists()
+	refused := lists.Tools(m.tools)
+	for _, model := range m.models {
+		refused = cmp.Or(refused, lists.Model(vendor, model, ""))
+	}
+	return refused
 }
