@@ -135,3 +135,22 @@ func TestACallersToolChoiceForcesOnlyAnAgentsFirstRound(t *testing.T) {
 		mustHold(t, "the second round", string(s.Sim.Calls()[2*i+1].Body), `"tool_choice":"auto"`)
 	}
 }
+
+func TestAnSDKDoesNotRepeatAnAgentsToolAfterAFailure(t *testing.T) {
+	s, o := withAgents(t, rig.Config{})
+	ada := s.person("ada", manager)
+	ada.shareAgentWithAll(ada.agent("Sales", o.crm(), `"allow_changes_from_api":true`))
+	s.Sim.Respond(func(c sim.Call) sim.Reply {
+		if len(c.ToolResults) > 0 {
+			return sim.Reply{Fault: sim.ServerError}
+		}
+		return sim.Reply{ToolCalls: []sim.ToolCall{{Name: "crm__erase", Arguments: `{"who":"4711"}`}}}
+	})
+	sdk := anthropic.NewClient(option.WithBaseURL(s.URL+rig.Gateway+"/compat"), option.WithAPIKey(rig.Token))
+	_, err := sdk.Messages.New(t.Context(), anthropic.MessageNewParams{
+		Model: "agent/sales", MaxTokens: 99, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("Erase 4711"))},
+	})
+	if err == nil || o.saw() != "erase 4711" {
+		t.Errorf("the server saw %q, and the SDK got %v", o.saw(), err)
+	}
+}

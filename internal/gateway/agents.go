@@ -51,6 +51,7 @@ type Errand struct {
 	Calls                     []FunctionCall // that the caller is to run
 	Citations                 []dialect.Citation
 	InputTokens, OutputTokens int64 // of all its calls, also after an error
+	Acted                     bool  // a tool that may change something has been called, also before an error
 }
 
 // A FunctionCall is a model's call to a tool of the caller's.

@@ -33,7 +33,11 @@ func (c *call) runErrand(e *Errand, exchange *dialect.Exchange) error {
 	defer cancel(nil)
 	a := &errandAnswer{call: c, errand: e, exchange: exchange, cancel: cancel}
 	e.Say = a.say
-	if err := a.serve(ctx); ctx.Err() != nil {
+	err := a.serve(ctx)
+	if e.Acted && !c.reply.begun && (err != nil || ctx.Err() != nil) {
+		c.w.Header()["X-Should-Retry"] = []string{"false"} // or the SDKs would have the tool run again
+	}
+	if ctx.Err() != nil {
 		return interruption(ctx)
 	} else if err != nil {
 		return err

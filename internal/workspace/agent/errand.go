@@ -54,7 +54,7 @@ func (s *Service) serve(ctx context.Context, e *gateway.Errand) error {
 		return err
 	}
 	answer, err := r.answer(ctx, sources)
-	if err != nil {
+	if e.Acted = len(r.sent) > 0; err != nil {
 		return err
 	}
 	if r.plain {
