@@ -154,3 +154,20 @@ func TestAnSDKDoesNotRepeatAnAgentsToolAfterAFailure(t *testing.T) {
 		t.Errorf("the server saw %q, and the SDK got %v", o.saw(), err)
 	}
 }
+
+func TestCitedFilesAreListedBelowTextButNotBelowJSON(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	ada := s.person("ada", manager)
+	project := ada.do("POST /projects", `{"name":"p","gateway_id":"`+s.gatewayID+`","embedding_model":"none"}`).ID()
+	ada.do("POST /projects/"+project+"/files?name=rules.txt", "Hello. Refunds take nine days.").Expect(http.StatusCreated)
+	ada.do("PUT /projects/"+project+"/shares", `{"shares":[{"kind":"everyone","role":"viewer"}]}`).Expect(http.StatusOK)
+	ada.shareAgentWithAll(ada.agent("Sales", `"project_id":"`+project+`"`))
+	s.Sim.Respond(func(sim.Call) sim.Reply { return sim.Reply{Text: `{"a":"[1]"}`} })
+	for format, listed := range map[string]bool{`{"type":"text"}`: true, `{"type":"json_schema","json_schema":{"name":"a","schema":{"type":"object"}}}`: false} {
+		answer := s.Post("/compat/chat/completions", rig.ChatBody("agent/sales", `"response_format":`+format)).Expect(http.StatusOK)
+		if strings.Contains(answer.Body, "rules.txt") != listed {
+			t.Errorf("as %s: %s", format, answer.Body)
+		}
+	}
+}

@@ -161,7 +161,7 @@ func (t *unattended) end(answer *workspace.Answer) {
 			fmt.Fprintf(&files, ", p. %d", p.Page)
 		}
 	}
-	if files.Len() > 0 && !t.Request.Get("response_format").Present() {
+	if format := t.Request.Get("response_format"); files.Len() > 0 && (!format.Present() || format.Get("type").Is("text")) {
 		t.Say("\n"+files.String(), "")
 	}
 }
