@@ -173,8 +173,8 @@ func (s *Service) set(ctx context.Context, u *identity.User, w *Workflow, spec S
 
 // checkServers leaves it to those who answer for agents and workflows which servers get the tenant's data.
 func (s *Service) checkServers(ctx context.Context, u *identity.User, before, after []Step) error {
-	known := servers(before)
-	if !slices.ContainsFunc(servers(after), func(server string) bool { return !slices.Contains(known, server) }) {
+	known := s.servers(before)
+	if !slices.ContainsFunc(s.servers(after), func(server string) bool { return !slices.Contains(known, server) }) {
 		return nil
 	}
 	held, err := identity.PermissionsOf(ctx, s.ws.DB.Tenant(u.TenantID, ""), u)
@@ -185,13 +185,13 @@ func (s *Service) checkServers(ctx context.Context, u *identity.User, before, af
 }
 
 // servers lists the scheme and host of each HTTP step.
-func servers(steps []Step) (found []string) {
+func (s *Service) servers(steps []Step) (found []string) {
 	for _, step := range steps {
 		if step.Kind == httpStep {
-			scheme, rest, _ := strings.Cut(step.URL, "://")
-			found = append(found, scheme+"://"+rest[:strings.IndexAny(rest+"/", "/?#")])
+			origin, _ := originOf(step.URL, s.guard) // validation reports what is wrong with it
+			found = append(found, origin)
 		}
-		found = append(found, servers(slices.Concat(step.Then, step.Else))...)
+		found = append(found, s.servers(slices.Concat(step.Then, step.Else))...)
 	}
 	return found
 }
