@@ -55,5 +55,5 @@ func (f Folder) open(number uint32) (*segment, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &segment{file: file, size: uint32(info.Size())}, nil
+	return &segment{file: file, size: uint32(info.Size()), synced: uint32(info.Size())}, nil
 }

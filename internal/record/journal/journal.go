@@ -54,6 +54,7 @@ type Journal struct {
 	active   *segment // nil until the next append starts one
 	last     uint32   // the highest number so far
 	newFiles bool     // the directory needs syncing
+	failure  error    // of the last Sync
 	pending  []byte   // records that wait for their write
 	group    *group   // theirs; nil if there are none
 }
@@ -65,9 +66,9 @@ type group struct {
 }
 
 type segment struct {
-	file     *os.File
-	size     uint32 // of its whole records
-	unsynced bool
+	file   *os.File
+	size   uint32 // of its whole records
+	synced uint32 // how much of that is on the disk
 }
 
 // Open opens the journal in dir. New records go into a fresh segment that sorts after reached, even
@@ -151,6 +152,9 @@ func (j *Journal) flush() {
 }
 
 func (j *Journal) write(records []byte) (Position, error) {
+	if j.failure != nil {
+		return 0, j.failure
+	}
 	if j.active == nil || j.active.size >= segmentSize {
 		if err := j.startSegment(); err != nil {
 			return 0, err
@@ -161,7 +165,7 @@ func (j *Journal) write(records []byte) (Position, error) {
 		return 0, errors.Join(err, s.file.Truncate(int64(s.size)))
 	}
 	position := at(j.last, s.size)
-	s.size, s.unsynced = s.size+uint32(len(records)), true
+	s.size += uint32(len(records))
 	return position, nil
 }
 
@@ -188,35 +192,6 @@ func (j *Journal) End() (end Position) {
 	return end
 }
 
-// Sync puts all that was appended so far on the disk, without holding up appends.
-func (j *Journal) Sync() (err error) {
-	j.syncing.Lock()
-	defer j.syncing.Unlock()
-	var files []*os.File
-	j.mu.Lock()
-	for _, s := range j.segments {
-		if s.unsynced {
-			files, s.unsynced = append(files, s.file), false
-		}
-	}
-	newFiles := j.newFiles
-	j.newFiles = false
-	j.mu.Unlock()
-
-	for _, file := range files {
-		if syncErr := file.Sync(); !errors.Is(syncErr, os.ErrClosed) { // trimmed meanwhile
-			err = errors.Join(err, syncErr)
-		}
-	}
-	if newFiles {
-		if dir, err := os.Open(string(j.dir)); err == nil {
-			_ = dir.Sync() // not every platform can
-			_ = dir.Close()
-		}
-	}
-	return err
-}
-
 // Trim deletes the segments that lie wholly before reached, except those that keep wants.
 func (j *Journal) Trim(reached Position, keep func(segment uint32) bool) (err error) {
 	for _, s := range j.remove(func(number uint32, s *segment) bool { return at(number, s.size) <= reached && !keep(number) }) {
@@ -231,6 +206,9 @@ func (j *Journal) Retire() error {
 	active := j.last
 	j.mu.Unlock()
 	err := j.Sync()
+	if err != nil {
+		return err // the kernel's cache may have the only copy
+	}
 	for _, s := range j.remove(func(number uint32, _ *segment) bool { return number < active }) {
 		uncache(s.file)
 		err = errors.Join(err, s.file.Close())
