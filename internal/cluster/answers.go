@@ -106,7 +106,29 @@ func (a *answers) Get(key cache.Key) (item *cache.Item) {
 		item = a.unseal(sealed, name)
 		return err
 	})
-	return item
+	return a.ifErasable(item, name)
+}
+
+// ifErasable returns item, which may be nil, if its persons' lists still name it, and otherwise deletes it. A full
+// Redis evicts those lists like anything else. Reading them at each hit also has them outlast their answers.
+func (a *answers) ifErasable(item *cache.Item, name string) (erasable *cache.Item) {
+	if item == nil {
+		return nil
+	}
+	a.try(func(ctx context.Context) error {
+		var lookUps valkey.Commands
+		for _, person := range a.personKeys(item.Answer.For) {
+			lookUps = append(lookUps, a.client.B().Zscore().Key(person).Member(name).Build())
+		}
+		err := firstError(a.client.DoMulti(ctx, lookUps...))
+		if err == nil {
+			erasable = item
+		} else if valkey.IsValkeyNil(err) {
+			err = a.client.Do(ctx, a.client.B().Unlink().Key(name).Build()).Error()
+		}
+		return err
+	})
+	return erasable
 }
 
 func (a *answers) Await(ctx context.Context, key cache.Key, flights int) (_ *cache.Item, release func()) {
@@ -122,7 +144,7 @@ func (a *answers) Await(ctx context.Context, key cache.Key, flights int) (_ *cac
 		}
 		switch sealed, flight := reply[0], reply[1]; {
 		case sealed != "":
-			return a.unseal([]byte(sealed), keys[0]), nil
+			return a.ifErasable(a.unseal([]byte(sealed), keys[0]), keys[0]), nil
 		case flight == own:
 			a.leases.Store(keys[1], nil)
 			return nil, func() {

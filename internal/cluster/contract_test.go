@@ -257,6 +257,25 @@ func similarAnswers(t *testing.T, nodes [2]view) {
 	}
 }
 
+func TestAnAnswerThatErasureCouldNotFindIsNotGiven(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	c := sharedViews(newSite(t, server))[0].cache
+	answer, question := &cache.Answer{For: cache.Person{TenantID: "acme", EndUser: "ada"}}, cache.Question{Vector: []float32{1}}
+	_, flight, _ := c.Get(t.Context(), cache.Key{1})
+	flight.Put(answer, time.Hour)
+	c.Remember(cache.Key{2}, question, answer, time.Hour)
+	lists, _ := server.Do("KEYS", "*:person:*").AsStrSlice()
+	server.Do("DEL", lists[0]) // as Redis does when it is full
+
+	exact, flight, _ := c.Get(t.Context(), cache.Key{1})
+	flight.Close()
+	similar, _ := c.Similar(cache.Key{2}, question, 1)
+	if left, _ := server.Do("KEYS", "*:answer:*").AsStrSlice(); exact != nil || similar != nil || len(left) > 0 {
+		t.Errorf("got %v and %v, and %d are left", exact, similar, len(left))
+	}
+}
+
 func TestRedisHoldsNothingReadableAndTwoDatabasesDoNotMix(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t, "--rdbcompression", "no")
