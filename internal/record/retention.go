@@ -40,14 +40,15 @@ type Retention struct {
 	// transaction. All are older than before. Its error leaves that chain as it is.
 	OnCut func(ctx context.Context, tx *store.Tx, id ChainID, last int64, before time.Time) error
 
-	keeps map[string]Keep  // by gateway
-	swept map[int64]string // by days: the id up to which payloads that are kept so long are gone
+	keeps   map[string]Keep  // by gateway
+	swept   map[int64]string // by days: the id up to which payloads that are kept so long are gone
+	trusted time.Time        // until when swept is, since a node that was down brings calls from before it
 }
 
 // Sweep deletes all that is due by now, and gives the space back. keeps are by gateway.
 func (r *Retention) Sweep(ctx context.Context, now time.Time, keeps map[string]Keep) error {
-	if r.swept == nil || !maps.Equal(keeps, r.keeps) {
-		r.keeps, r.swept = keeps, map[int64]string{DefaultKeep.payloadDays(): ""}
+	if now.After(r.trusted) || !maps.Equal(keeps, r.keeps) {
+		r.keeps, r.swept, r.trusted = keeps, map[int64]string{DefaultKeep.payloadDays(): ""}, now.Add(24*time.Hour)
 		for _, keep := range keeps {
 			r.swept[keep.payloadDays()] = ""
 		}

@@ -69,6 +69,19 @@ func TestRetentionGoesByEachGatewaysDays(t *testing.T) {
 	})
 }
 
+func TestPayloadsThatArriveAfterTheirTimeGoToo(t *testing.T) {
+	f := newFixture(t, "")
+	r := &Retention{DB: f.db}
+	f.serve(call(daysAgo(31)), "{}", "{}")
+	f.ship()
+	check(r.Sweep(t.Context(), noon, nil))
+	late := f.serve(call(daysAgo(32)), "{}", "{}")
+	f.ship()
+	if check(r.Sweep(t.Context(), noon.Add(25*time.Hour), nil)); f.state(late) != "entry" {
+		t.Errorf("%s is left", f.state(late))
+	}
+}
+
 func TestRetentionLeavesNoSideTableBehindAndFreesTheDisk(t *testing.T) {
 	onEachEngine(t, func(f *fixture) {
 		size := func() int64 {
