@@ -138,3 +138,16 @@ func TestASimilarQuestionHitsOnlyIfAllElseIsEqual(t *testing.T) {
 		t.Errorf("the embedding escaped the residency rule: %+v", calls)
 	}
 }
+
+func TestRulesThatPreferOtherModelsShareNoAnswers(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600", Rules: `
+      {conditions: [{field: "header:x-tier", op: eq, value: gold}], actions: {provider: custom, model: large, fallbacks: [{provider: custom, model: small}]}},
+      {conditions: [{field: "header:x-tier", op: eq, value: free}], actions: {provider: custom, model: small, fallbacks: [{provider: custom, model: large}]}},
+      {conditions: [{field: model, op: eq, value: any}], actions: {load_balance: {strategy: round_robin, targets: [{provider: custom, model: small}, {provider: custom, model: large}]}}}`}.Run(t)
+	servedBy(t, cached(t, w.Chat("any", "X-Tier", "free"), "MISS"), "custom/small")
+	servedBy(t, cached(t, w.Chat("any", "X-Tier", "gold"), "MISS"), "custom/large")
+	for _, want := range []string{"MISS", "HIT", "HIT"} {
+		cached(t, w.Chat("any"), want)
+	}
+}

@@ -98,7 +98,10 @@ func (c *call) cacheLabels(targets []route.Target) []string {
 			labels = append(labels, t.Key.ID+t.Model)
 		}
 	}
-	slices.Sort(labels[fixed:]) // balancing shuffles them
+	if targets[0].Drawn { // then the rule says which are preferred, and not their order
+		slices.Sort(labels[fixed:])
+		labels = append(labels, c.entry.RuleID)
+	}
 	return labels
 }
 

@@ -48,6 +48,7 @@ type Target struct {
 	Need    credential.Need
 	Circuit Circuit
 	Refusal *dialect.Error // nil if the call may go there
+	Drawn   bool           // balancing has put it first, and may put another there next time
 }
 
 // A Plan lists a call's targets in the order in which to try them.
