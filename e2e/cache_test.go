@@ -151,3 +151,14 @@ func TestRulesThatPreferOtherModelsShareNoAnswers(t *testing.T) {
 		cached(t, w.Chat("any"), want)
 	}
 }
+
+func TestHeadersThatReachTheProviderTellRequestsApart(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)
+	ask := func(headers ...string) *rig.Response {
+		return w.Post("/anthropic/v1/messages", rig.ChatBody("claude-sonnet-4-5", ""), headers...)
+	}
+	cached(t, ask(), "MISS")
+	cached(t, ask("Anthropic-Novelty", "on"), "MISS")
+	cached(t, ask("Anthropic-Novelty", "on", "X-Stainless-Retry-Count", "1"), "HIT")
+}

@@ -86,13 +86,19 @@ func (c *call) tryCache(targets []route.Target) (answered bool, err error) {
 
 // cacheLabels returns all but the body that decides what the answer is, and who may have it.
 func (c *call) cacheLabels(targets []route.Target) []string {
-	g, h, owner := c.gateway, c.r.Header, c.owner().ID
+	g, owner := c.gateway, c.owner().ID
 	if g.Config.SharesCache() {
 		owner = ""
 	}
-	labels := append(make([]string, 0, 10+len(targets)), g.ID, strconv.FormatInt(g.Revision, 10), owner, c.path.rest, c.r.URL.RawQuery,
-		first(h, "Anthropic-Version"), strings.Join(h["Anthropic-Beta"], ","), first(h, "Openai-Beta"))
+	labels := append(make([]string, 0, 10+len(targets)), g.ID, strconv.FormatInt(g.Revision, 10), owner, c.path.rest, c.r.URL.RawQuery)
 	fixed := len(labels)
+	for name, values := range c.r.Header {
+		if strings.HasPrefix(name, "Anthropic-") || name == "Openai-Beta" { // these may reach the provider
+			labels = append(labels, name+":"+strings.Join(values, ","))
+		}
+	}
+	slices.Sort(labels[fixed:])
+	fixed = len(labels)
 	for _, t := range targets {
 		if t.Key != nil {
 			labels = append(labels, t.Key.ID+t.Model)
