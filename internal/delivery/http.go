@@ -73,10 +73,17 @@ func (p *poster) post(ctx context.Context, body []byte, more http.Header) ([]byt
 	defer resp.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
 	if resp.StatusCode/100 != 2 {
-		seconds, _ := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32) // a date counts as none
-		return nil, &refusal{resp.StatusCode, time.Duration(seconds) * time.Second, p.quote(string(answer))}
+		return nil, &refusal{resp.StatusCode, retryAfter(resp.Header.Get("Retry-After")), p.quote(string(answer))}
 	}
 	return answer, err
+}
+
+func retryAfter(value string) time.Duration {
+	if date, err := http.ParseTime(value); err == nil {
+		return time.Until(date)
+	}
+	seconds, _ := strconv.ParseInt(value, 10, 32) // anything else counts as none
+	return time.Duration(seconds) * time.Second
 }
 
 // quote returns the start of what a receiver said, on one line and without the secret.

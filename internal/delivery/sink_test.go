@@ -165,6 +165,16 @@ func TestANameThatLeadsToAPrivateAddressIsNeverDialled(t *testing.T) {
 	}
 }
 
+func TestRetryAfterMayBeADate(t *testing.T) {
+	s := sinkTo(t, Settings{Kind: HTTP}, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", time.Now().Add(5*time.Minute).UTC().Format(http.TimeFormat))
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	if _, err := s.send(t.Context(), events(1)); backoff(0, err).Round(time.Minute) != 5*time.Minute {
+		t.Errorf("the wait is %s after %v", backoff(0, err), err)
+	}
+}
+
 func TestRetriesSlowDownAndHeedTheReceiver(t *testing.T) {
 	down := errors.New("down")
 	first, later := backoff(0, down), backoff(1000, down)
