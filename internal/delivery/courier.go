@@ -27,7 +27,7 @@ func (s Status) state(d *Destination) string {
 	switch {
 	case d.Paused:
 		return "paused"
-	case s.LastErrorAt.After(s.LastSuccessAt):
+	case s.LastErrorAt.After(s.LastSuccessAt) && s.LastErrorAt.After(d.SkippedAt):
 		return "failing"
 	case s.LastSuccessAt.IsZero():
 		return "waiting"

@@ -221,6 +221,15 @@ func TestBatchesShrinkToWhatTheReceiverTakes(t *testing.T) {
 	r.expect(objects("a", 1, 40)...)
 }
 
+func TestADestinationWhoseBacklogIsSkippedIsNoLongerFailing(t *testing.T) {
+	failed := time.Now()
+	status := Status{LastSuccessAt: failed.Add(-time.Hour), LastErrorAt: failed}
+	before, after := status.state(&Destination{SkippedAt: failed.Add(-time.Second)}), status.state(&Destination{SkippedAt: failed.Add(time.Second)})
+	if before != "failing" || after != "ok" {
+		t.Errorf("it is %s after a skip before the failure, and %s after a later one", before, after)
+	}
+}
+
 func TestABacklogCanBePausedSkippedAndOutlivedByItsRecords(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
