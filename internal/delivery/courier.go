@@ -39,6 +39,7 @@ const (
 	firstRetry    = 500 * time.Millisecond
 	slowestRetry  = time.Minute
 	maxRetryAfter = 10 * time.Minute
+	shrunkFor     = time.Minute // one long event, or a proxy's passing fault, must not slow all that follows
 )
 
 // A courier serves one revision of a destination on a goroutine of its own, so that a slow receiver
@@ -48,6 +49,7 @@ type courier struct {
 	to        *Destination
 	sink      sink
 	maxEvents int
+	shrunkAt  time.Time
 	news      chan struct{} // a chain has grown
 	hurry     chan struct{} // the receiver is known to be back
 	cancel    context.CancelFunc
@@ -130,6 +132,9 @@ func (c *courier) gaps() (gaps []gap) {
 
 // deliver sends one batch. After a failure it is read again, so that waiting takes no memory.
 func (c *courier) deliver(ctx context.Context, gaps []gap) (delivered int, err error) {
+	if time.Since(c.shrunkAt) > shrunkFor {
+		c.maxEvents = batchSize(c.to)
+	}
 	b := &batch{to: c.to, log: c.requests, maxEvents: c.maxEvents}
 	if err := c.read(ctx, b, gaps); err != nil {
 		if ctx.Err() == nil {
@@ -141,8 +146,9 @@ func (c *courier) deliver(ctx context.Context, gaps []gap) (delivered int, err e
 	if len(b.events) > 0 {
 		accepted, err = c.sink.send(ctx, b.events)
 	}
-	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusRequestEntityTooLarge {
-		c.maxEvents = max(1, len(b.events)/2)
+	half := min(len(b.events), c.maxEvents) / 2
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusRequestEntityTooLarge && half > 0 {
+		c.maxEvents, c.shrunkAt, err = half, time.Now(), nil // the receiver is well, so there is nothing to wait for
 	}
 	return c.advance(b.marks, accepted), err
 }

@@ -183,7 +183,7 @@ func (d *Dispatcher) follow(ctx context.Context) error {
 }
 
 func (d *Dispatcher) start(ctx context.Context, to *Destination) (*courier, error) {
-	c := &courier{Dispatcher: d, to: to, maxEvents: batchSize(to), news: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
+	c := &courier{Dispatcher: d, to: to, news: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
 	err := c.load(ctx)
 	if err != nil {
 		return nil, err

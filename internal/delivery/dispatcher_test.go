@@ -218,7 +218,22 @@ func TestBatchesShrinkToWhatTheReceiverTakes(t *testing.T) {
 	}))
 	w.audit("a", 1, 40)
 	w.start()
-	r.expect(objects("a", 1, 40)...)
+	if r.expect(objects("a", 1, 40)...); r.status().LastError != "" {
+		t.Errorf("that counted as a failure: %+v", r.status())
+	}
+}
+
+func TestBatchesGrowAgainAfterAWhile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	r := w.receiver("a", Audit)
+	w.audit("a", 1, 40)
+	c, err := w.idleDispatcher().start(t.Context(), r.to)
+	w.must(err)
+	c.maxEvents, c.shrunkAt = 1, time.Now().Add(-2*shrunkFor)
+	if delivered, err := c.deliver(t.Context(), []gap{{auditSource, chain{"audit", "a", ""}, 0, 40}}); delivered < 40 {
+		t.Errorf("%d were sent at once: %v", delivered, err)
+	}
 }
 
 func TestADestinationWhoseBacklogIsSkippedIsNoLongerFailing(t *testing.T) {
