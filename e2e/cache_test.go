@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -161,4 +162,19 @@ func TestHeadersThatReachTheProviderTellRequestsApart(t *testing.T) {
 	cached(t, ask(), "MISS")
 	cached(t, ask("Anthropic-Novelty", "on"), "MISS")
 	cached(t, ask("Anthropic-Novelty", "on", "X-Stainless-Retry-Count", "1"), "HIT")
+}
+
+func TestTheAnswerOfACallThatAnErasureOvertookIsNotKept(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)
+	erasure, request := "POST /tenants/"+w.TenantID()+"/end-users/erase", rig.ChatBody("custom/m", `"user":"ada"`)
+	erase := sync.OnceValue(func() *rig.Response { return w.Admin(erasure, `{"end_user":"ada"}`) })
+	w.Sim.Respond(func(sim.Call) sim.Reply {
+		erase()
+		return sim.Reply{}
+	})
+	for _, want := range []string{"MISS", "MISS", "HIT"} {
+		cached(t, w.Post(chatPath, request), want)
+	}
+	erase().Expect(200)
 }

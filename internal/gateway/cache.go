@@ -193,7 +193,7 @@ func (a *attempt) misfired() bool {
 // storeAnswer gives the cache the answer of an attempt that has succeeded.
 func (a *attempt) storeAnswer() {
 	m, e, settings := a.miss, &a.entry, &a.gateway.Config.Settings
-	if m == nil || m.unfit || !a.target.Key.State.CarriesTraffic() || a.misfired() {
+	if m == nil || m.unfit || !a.target.Key.State.CarriesTraffic() || a.misfired() || a.Recorder.ErasedSince(a.start) {
 		return
 	}
 	answer := &cache.Answer{

@@ -118,6 +118,8 @@ func (c *call) summarize(ctx context.Context, t *route.Target, text []byte, limi
 	if summary == "" {
 		return "", refusal(http.StatusBadGateway, "provider_error", "The prompt is too long, and %s wrote no summary to shorten it with.", to.Model)
 	}
-	flight.Put(&cache.Answer{Body: []byte(summary), For: c.person()}, summaryLifetime)
+	if !c.Recorder.ErasedSince(c.start) {
+		flight.Put(&cache.Answer{Body: []byte(summary), For: c.person()}, summaryLifetime)
+	}
 	return summary, nil
 }

@@ -76,6 +76,9 @@ func (r *Recorder) watchErasures(ctx context.Context) error {
 	return nil
 }
 
+// ErasedSince reports whether an erasure, of anyone, may cover a call that began at t.
+func (r *Recorder) ErasedSince(t time.Time) bool { return t.UnixMilli() < r.history.since.Load() }
+
 // eraseAll goes newest first, so that an erasure that is cut short leaves no delta without its base.
 func (r *Recorder) eraseAll(ctx context.Context, tenantID string, filter Filter) (entries int64, err error) {
 	db := r.shipper.db
