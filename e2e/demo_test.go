@@ -58,6 +58,18 @@ func TestTheDemosLinkSignsInOnce(t *testing.T) {
 	}
 }
 
+func TestTheDemoKeepsItsOwnMasterKeyWhateverTheShellExports(t *testing.T) {
+	t.Parallel()
+	w := rig.Start(t, rig.Options{Args: []string{"--demo"}})
+	for _, key := range []string{"", strings.Replace(rig.MasterKey, "M", "N", 1)} {
+		w.Env = []string{"WEIR_MASTER_KEY=" + key}
+		w.Restart("")
+		if said, code := rig.Run(t, w.Env, "log", "verify", "--data", w.Data); code != 0 {
+			t.Errorf("exit %d: %s", code, said)
+		}
+	}
+}
+
 func TestARealGatewayInTheDemosFolderIsToldWhatItFound(t *testing.T) {
 	t.Parallel()
 	w := rig.Start(t, rig.Options{Args: []string{"--demo"}, Env: []string{"WEIR_MASTER_KEY="}})

@@ -15,28 +15,31 @@ import (
 var errNoMasterKey = errors.New("WEIR_MASTER_KEY is not set. Make one with `weir keygen` and keep it safe, or try Weir with --demo")
 
 // masterKeys reads the master key from the environment and, during a rotation, the previous one.
-// fallback, unless empty, stands in for the first.
-func masterKeys(fallback vault.Secret) ([]vault.MasterKey, error) {
-	current, err := masterKey("WEIR_MASTER_KEY", fallback)
-	if err != nil {
-		return nil, err
+// The demo's, unless empty, goes before them, whatever the shell has exported.
+func masterKeys(demo vault.Secret) (keys []vault.MasterKey, err error) {
+	if !demo.IsZero() {
+		key, err := vault.ParseMasterKey(demo)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", demoFile, err)
+		}
+		keys = append(keys, key)
 	}
-	if current == nil {
-		return nil, errNoMasterKey
+	for _, variable := range []string{"WEIR_MASTER_KEY", "WEIR_PREVIOUS_MASTER_KEY"} {
+		switch key, err := masterKey(variable); {
+		case err != nil:
+			return nil, err
+		case key != nil:
+			keys = append(keys, key)
+		case keys == nil:
+			return nil, errNoMasterKey
+		}
 	}
-	previous, err := masterKey("WEIR_PREVIOUS_MASTER_KEY", vault.Secret{})
-	if previous == nil {
-		return []vault.MasterKey{current}, err
-	}
-	return []vault.MasterKey{current, previous}, nil
+	return keys, nil
 }
 
 // masterKey reads a key, or the address of one in a transit engine. It returns nil if neither is set.
-func masterKey(variable string, fallback vault.Secret) (key vault.MasterKey, err error) {
+func masterKey(variable string) (key vault.MasterKey, err error) {
 	text, err := secretEnv(variable)
-	if text.IsZero() {
-		text = fallback
-	}
 	switch {
 	case err != nil || text.IsZero():
 		return nil, err
