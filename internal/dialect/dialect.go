@@ -66,6 +66,12 @@ type Forwarder interface {
 	Forward(out *Outbound, patch *jsondoc.Patch, r *Request, t *Target) error
 }
 
+// A Refitter is a Forwarder whose models differ in the settings that they take.
+type Refitter interface {
+	// Refit adds to patch what a request that was written for another model needs at t.
+	Refit(out *Outbound, patch *jsondoc.Patch, r *Request, t *Target)
+}
+
 // A Counter is a Provider that can count a prompt's tokens.
 type Counter interface {
 	Counts(t *Target) bool
@@ -82,6 +88,8 @@ type Target struct {
 	MaxAnswer int    // the most bytes of a stream to hold; 0 means DefaultMaxAnswer
 	AnswerID  string // unique to the request: the seed of the ids that Weir makes
 	Now       time.Time
+	// Substitute says that a rule, profile or fallback chose the model, and not the caller.
+	Substitute bool
 	// Recall returns the Data of those of the caller's notes that exist. It may be nil.
 	Recall func(keys []string) (map[string][]byte, error)
 }

@@ -79,6 +79,9 @@ func (x *Exchange) forward(r *Request, t *Target) error {
 	if err := x.provider.(Forwarder).Forward(&x.Outbound, &patch, r, t); err != nil {
 		return err
 	}
+	if refitter, ok := x.provider.(Refitter); ok && t.Substitute && r.Operation == Generate {
+		refitter.Refit(&x.Outbound, &patch, r, t)
+	}
 	if x.Untouched = patch.Empty(); x.Untouched {
 		x.Body = r.Body.Raw()
 	} else {

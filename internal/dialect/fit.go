@@ -36,7 +36,7 @@ func (p *Prompt) fit(family Name, rules *Rules, t *Target) aliases {
 	}
 	if t.MaxOutput > 0 && p.MaxOutput > t.MaxOutput {
 		p.MaxOutput = t.MaxOutput
-		p.Dropped.Add("output limit above the model's")
+		p.Dropped.Add(limitLowered)
 	}
 	if p.Marked && !rules.Caches {
 		p.Dropped.Add("cache markers")

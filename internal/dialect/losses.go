@@ -16,6 +16,7 @@ const (
 	LateSystemRole   = "the role of a later system message" // its text goes as the user's
 	EarlierImages    = "the images of earlier answers"
 	SerialCalls      = "the limit of one tool call in a turn"
+	limitLowered     = "output limit above the model's"
 )
 
 // Add records a name once. The caller chooses some of the names, so their number is bounded.

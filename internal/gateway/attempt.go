@@ -104,6 +104,7 @@ func (a *attempt) prepare() (err error) {
 	target := dialect.Target{
 		Vendor: t.Provider, Model: t.Model, KnownAs: knownAs, MaxAnswer: int(a.gateway.Config.ResponseLimit()),
 		AnswerID: a.entry.ID, Now: a.start, Recall: a.recall,
+		Substitute: a.request.Model != t.Model && a.request.Model != t.Provider+"/"+t.Model,
 	}
 	if a.entry.Private {
 		target.AnswerID = secretSeed()

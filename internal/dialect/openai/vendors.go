@@ -15,6 +15,7 @@ type quirks struct {
 	noStreamOptions  bool   // it refuses stream_options, and reports usage unasked
 	onlyMaxTokens    bool   // it refuses max_completion_tokens
 	noThoughtContent bool   // it refuses reasoning_content in a history
+	onlyKnownFields  bool   // it refuses OpenAI's hints and the role developer
 	seedKey          string // if not "seed"
 	topK             bool
 	noSchemas        bool
@@ -73,7 +74,7 @@ var vendors = map[string]quirks{
 	"azure":      {official: true, callIDs: dialect.IDRule{Max: 40}, thoughts: thoughtNone},
 	"openrouter": {topK: true, caches: true, documents: anyFiles, video: true, plugins: true, continues: true, effort: effortObject, thoughts: thoughtDetails},
 	"mistral": {
-		callIDs: dialect.IDRule{Exact: 9}, noStreamOptions: true, onlyMaxTokens: true, noThoughtContent: true, seedKey: "random_seed",
+		callIDs: dialect.IDRule{Exact: 9}, noStreamOptions: true, onlyMaxTokens: true, noThoughtContent: true, onlyKnownFields: true, seedKey: "random_seed",
 		documents: documentURLs, prefix: true, alternates: true,
 		effort: effortOnOff, reasoners: []string{"mistral-small-latest", "mistral-medium-latest"}, thoughts: thoughtChunks,
 	},
@@ -155,3 +156,8 @@ func (m Model) Effort(p *dialect.Prompt, t *dialect.Target) dialect.Effort {
 
 // Samples reports whether the model takes a temperature at that effort.
 func (m Model) Samples(effort dialect.Effort) bool { return !m.Reasons || effort == dialect.EffortNone }
+
+const reasoningBesideTools = "reasoning beside tools"
+
+// reasonsOnlyWithoutTools is true from GPT-5.6 on, whose chat completions have either tools or reasoning.
+func (m Model) reasonsOnlyWithoutTools() bool { return m.Reasons && m.Number >= 560 }

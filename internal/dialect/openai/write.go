@@ -149,12 +149,11 @@ func WriteSchema(w *jsondoc.Writer, p *dialect.Prompt, t *dialect.Target) {
 // reasoning asks for reasoning in the vendor's way, and returns the effort that it named.
 func (w *writer) reasoning() (effort dialect.Effort) {
 	switch thinking := w.p.Thinking; {
-	case w.official && w.model.Reasons && w.model.Number >= 560 && len(w.p.Tools) > 0:
-		// From GPT-5.6 on, chat completions have either tools or reasoning.
+	case w.official && w.model.reasonsOnlyWithoutTools() && len(w.p.Tools) > 0:
 		if effort = dialect.EffortNone; w.model.least != dialect.EffortNone {
 			w.p.Refuse("tools", "it takes them only through the Responses API")
 		} else if thinking.On() {
-			w.p.Dropped.Add("reasoning beside tools")
+			w.p.Dropped.Add(reasoningBesideTools)
 		}
 	case !thinking.On() && !thinking.Off():
 	case thinking.On() && !thinking.Explicit() && dialect.ContainsAny(w.t.Lineage(), "claude"):
