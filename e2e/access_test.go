@@ -144,6 +144,18 @@ func TestAnUnknownAliasNeverFallsBackToTheDefaultKey(t *testing.T) {
 	}
 }
 
+func TestABaseURLMayEndInAVersionThoughTheSDKAddsItsOwn(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	for _, base := range []string{"/compat", "/compat/v1", "/compat/v1beta"} {
+		servedBy(t, w.Post(base+"/v1/messages", rig.ChatBody("gpt-4o", "")), "openai/gpt-4o")
+		for _, version := range []string{"/v1", "/v1beta", "/v1alpha"} {
+			servedBy(t, w.Post(base+version+"/models/gpt-4o:generateContent", `{"contents":[{"parts":[{"text":"Hi"}]}]}`), "openai/gpt-4o")
+		}
+		w.Get(base + "/v1beta/models").Expect(200, `"models/openai/gpt-4o"`)
+	}
+}
+
 func TestAModelNamePicksItsProviderOnlyOnCompat(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{}.Run(t)

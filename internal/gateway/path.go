@@ -77,8 +77,15 @@ func parsePath(r *http.Request) (p path) {
 	p.tenant, rest, _ = strings.Cut(rest, "/")
 	p.gateway, rest, _ = strings.Cut(rest, "/")
 	p.provider, rest, _ = strings.Cut(rest, "/")
-	rest, beta := strings.CutPrefix(strings.Trim(rest, "/"), "v1beta/")
-	p.rest = strings.TrimPrefix(rest, "v1/")
+	// A base URL may end in a version, and the SDK adds its own.
+	var beta bool
+	for p.rest = strings.Trim(rest, "/"); ; {
+		version, below, _ := strings.Cut(p.rest, "/")
+		if version != "v1" && version != "v1beta" && version != "v1alpha" {
+			break
+		}
+		p.rest, beta = below, version != "v1"
+	}
 	p.findEndpoint(r, beta)
 
 	switch {
