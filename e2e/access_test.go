@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weir-gateway/weir/e2e/rig"
+	"github.com/weir-gateway/weir/internal/sim"
 )
 
 func TestTheFirstTokenHeaderCountsAndNoneGoesUpstream(t *testing.T) {
@@ -144,6 +145,21 @@ func TestAnUnknownAliasNeverFallsBackToTheDefaultKey(t *testing.T) {
 	}
 }
 
+func TestTheModelListLeavesOutWhatTheKeyWouldBeRefused(t *testing.T) {
+	t.Parallel()
+	config := rig.Config{Credentials: rig.Credential("openai", "models: [gpt-4o-mini, gpt-4o], probe_budget_usd: 1")}
+	w := rig.New(t, rig.Options{Config: config.String(), Sim: sim.Options{Models: []string{"gpt-4o-mini", "gpt-4o", "gpt-4.1"}}})
+	w.Sim.Respond(func(c sim.Call) sim.Reply { return map[string]sim.Reply{"gpt-4o": {Fault: sim.ModelNotFound}}[c.Model] })
+	w.Start()
+	w.Chat("gpt-4o").Refused(400, "model_capability_mismatch")
+	w.Get("/openai/models").Has("data.#.id", `["gpt-4o-mini","gpt-4.1"]`)
+
+	config.Gateway = "require_verified: true"
+	w.Restart(config.String())
+	w.Chat("gpt-4.1").Refused(400, "model_capability_mismatch")
+	w.Get("/compat/models").Has("data.#.id", `["openai/gpt-4o-mini"]`)
+}
+
 func TestABaseURLMayEndInAVersionThoughTheSDKAddsItsOwn(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{}.Run(t)
@@ -152,7 +168,7 @@ func TestABaseURLMayEndInAVersionThoughTheSDKAddsItsOwn(t *testing.T) {
 		for _, version := range []string{"/v1", "/v1beta", "/v1alpha"} {
 			servedBy(t, w.Post(base+version+"/models/gpt-4o:generateContent", `{"contents":[{"parts":[{"text":"Hi"}]}]}`), "openai/gpt-4o")
 		}
-		w.Get(base + "/v1beta/models").Expect(200, `"models/openai/gpt-4o"`)
+		w.Get(base+"/v1beta/models").Expect(200, `"models/openai/gpt-4o"`)
 	}
 }
 

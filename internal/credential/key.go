@@ -219,6 +219,21 @@ func (k *Key) KnownAs(model string) string { return k.credential.knownAs(model) 
 // Models returns the models that the credential names.
 func (k *Key) Models() []string { return k.credential.Models }
 
+// Runs reports whether model has passed a probe or, unless verified is set, has at least failed none.
+func (k *Key) Runs(model string, verified bool) bool {
+	failed := false
+	for offered, a := range k.abilities {
+		if offered.model != model || a.base == nil {
+			continue
+		}
+		if a.base.verified() {
+			return true
+		}
+		failed = failed || a.base.failed()
+	}
+	return !verified && !failed
+}
+
 // Serves reports whether a tenant may use one of the operator's keys.
 func (k *Key) Serves(tenantSlug string) bool {
 	return k.credential.Tenants == nil || slices.Contains(k.credential.Tenants, tenantSlug)

@@ -77,7 +77,8 @@ func (c *call) showProviderModels(ctx context.Context, key *credential.Key) erro
 }
 
 func (c *call) mayUse(key *credential.Key, model string) bool {
-	return c.allowLists().Model(key.Provider, model, "") == nil && c.gateway.Routes.Residency(key, model) == nil
+	return c.allowLists().Model(key.Provider, model, "") == nil && c.gateway.Routes.Residency(key, model) == nil &&
+		key.Runs(model, c.gateway.Config.RequireVerified)
 }
 
 // allModels lists the profiles and, as provider/model, what each provider offers. Where one does
