@@ -81,6 +81,20 @@ func TestCachedAnswersAreSharedOnlyWhenTheGatewaySaysSoAndPolicyAllows(t *testin
 	servedBy(t, cached(t, w.Post(chatPath, other), "MISS"), "custom/m")
 }
 
+func TestNoCachedAnswerLeavesItsGateway(t *testing.T) {
+	t.Parallel()
+	gateway := func(slug, token string) string {
+		return fmt.Sprintf(`{slug: %s, credentials: [%s], tokens: [{label: a, secret: "${TOKEN}%s"}],
+      config: {cache_ttl: 600, cache_scope: gateway, semantic_cache: {enabled: true, embedding_model: text-embedding-3-small}}}`, slug, rig.Credential("openai", ""), token)
+	}
+	w := rig.Start(t, rig.Options{Config: fmt.Sprintf("tenants: [{slug: a, gateways: [%s, %s]}, {slug: b, gateways: [%s]}]", gateway("x", "a/x"), gateway("y", "a/y"), gateway("x", "b/x"))})
+	for _, place := range []string{"a/x", "a/y", "b/x"} {
+		for _, want := range []string{"MISS", "HIT"} {
+			cached(t, w.Do("POST", w.URL+"/v1/"+place+chatPath, rig.ChatBody("gpt-4o", ""), rig.Bearer(rig.Token+place)...), want)
+		}
+	}
+}
+
 func TestIdenticalCallsInFlightShareOneUpstreamCall(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)
@@ -123,6 +137,16 @@ func TestASimilarQuestionHitsOnlyIfAllElseIsEqual(t *testing.T) {
 	cached(t, ask("Is 5 mg safe?", `"temperature":1`), "MISS")
 	cached(t, ask("Is 5 mg safe?", `"stream":true`), "MISS")
 	cached(t, ask("Is 5 mg safe?", "", rig.Bearer(rig.Token2)...), "MISS")
+	same := strings.Replace(rig.ChatBody("custom/m", ""), "Hello", "Is 5 mg safe?", 1)
+	for _, change := range [][2]string{
+		{"custom/m", "custom/other"},
+		{"[", `[{"role":"system","content":"You are a vet."},`},
+		{"[", `[{"role":"user","content":"It is for a cat."},{"role":"assistant","content":"I see."},`},
+		{"[", `[{"role":"user","content":"It is for a horse."},{"role":"assistant","content":"I see."},`},
+	} {
+		cached(t, w.Post(chatPath, strings.Replace(same, change[0], change[1], 1)), "MISS")
+	}
+	cached(t, w.Post(chatPath, same), "SEMANTIC_HIT")
 
 	w.Restart(rig.Config{Gateway: config.Gateway + ", rate_limit: {requests: 2}"}.String())
 	paid := len(w.Sim.Calls())

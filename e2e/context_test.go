@@ -120,6 +120,12 @@ func TestEncryptedReasoningGoesBackToTheAccountThatIssuedIt(t *testing.T) {
 
 	w.Sim.Script(down)
 	w.Entry(ask(history).Expect(502).Header).Has("attempts.#", 1)
+	allowed, sent := w.Config, len(w.Sim.Calls())
+	w.Restart(strings.NewReplacer("retry_count: 0", "residency: eu", "alias: b, secret", "alias: b, zone: eu, secret").Replace(allowed))
+	if ask(history).Refused(403, "data_residency_blocked"); len(w.Sim.Calls()) != sent {
+		t.Error("the reasoning went to the other account")
+	}
+	w.Restart(allowed)
 	w.Admin("DELETE /credentials/" + w.Admin("GET /gateways/"+w.GatewayID()+"/credentials").Get("items.0.id").String()).Expect(204)
 	ask(history).Refused(424, "provider_key_missing", "revoked")
 }
