@@ -123,3 +123,15 @@ func TestAUserWhoWasDeletedAndAnEndUserCanBeErasedToo(t *testing.T) {
 	w.Entry(adams.Header).Has("request.messages.0.content", history+"adam")
 	w.Entry(ask("eve").Header).Has("request.messages.0.content", history+"eve")
 }
+
+func TestAnEndUserIsFoundWhoseNameIsANumberOrStandsBesideANull(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	w.Post(chatPath, saying("prompt-marker", `"user":4711`))
+	w.Post(chatPath, saying("prompt-marker", `"user":"4711","safety_identifier":null`))
+	w.Post("/anthropic/v1/messages", `{"model":"claude-haiku-4-5","max_tokens":9,"metadata":{"user_id":4711},"messages":[{"role":"user","content":"prompt-marker"}]}`)
+	w.Entries(3)
+	endUsers := "POST /tenants/" + w.TenantID() + "/end-users/"
+	w.Admin(endUsers+"export", `{"end_user":"4711"}`).Expect(200, "prompt-marker", `"data":3}`)
+	w.Admin(endUsers+"erase", `{"end_user":"4711"}`).Expect(200).Has("erased.request_log", 3)
+}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"net/http"
 	"slices"
@@ -99,6 +100,16 @@ func (r *Request) AddMedia(kind Features, source jsondoc.Text) {
 	r.Media++
 	if !bytes.HasPrefix(source, []byte("http")) {
 		r.MediaBytes += int64(len(source))
+	}
+}
+
+// NameEndUser takes id as the end user's name, unless it is null or empty. What is not a string, such
+// as a customer's number, stands as its JSON, so that an erasure can find the call.
+func (r *Request) NameEndUser(id jsondoc.Value) {
+	if id.Kind() == jsondoc.String {
+		r.EndUser = cmp.Or(id.Str(), r.EndUser)
+	} else if id.Present() {
+		r.EndUser = string(id.Raw())
 	}
 }
 

@@ -83,7 +83,7 @@ func inspectField(r *dialect.Request, key []byte, v jsondoc.Value) {
 	case "inference_geo":
 		r.Geography = v.Str()
 	case "metadata":
-		r.EndUser = v.Get("user_id").Str()
+		r.NameEndUser(v.Get("user_id"))
 	}
 }
 

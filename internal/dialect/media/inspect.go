@@ -40,7 +40,7 @@ func (Codec) Inspect(r *dialect.Request) error {
 		return err
 	}
 	r.Model, r.Choices = body.Get("model").Str(), 1
-	r.EndUser = body.Get("safety_identifier").Or(body.Get("user")).Str()
+	r.NameEndUser(body.Get("safety_identifier").Or(body.Get("user")))
 	if r.Form != nil {
 		r.Media = r.Form.Files
 	}
