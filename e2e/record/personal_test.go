@@ -64,7 +64,7 @@ func TestAUserIsExportedFromEveryStoreAndErasedFromIt(t *testing.T) {
 		w.Entry(hers.Header).Has("user_id", ada, "request", "", "client_ip", "", "cost_usd", 0.01)
 		w.Entry(bystander.Header).Has("request.messages.0.content", "bystander")
 		w.Admin("GET /logs?meta=desk:desk-marker").Has("items", "[]")
-		w.Admin("POST /users/"+ada+"/erase").Expect(200).Has("erased.users", 0)
+		w.Admin("POST /users/"+ada+"/erase").Expect(200).Has("erased.users", 0, "erased.request_log", 0, "erased.tokens", 0, "erased.audit_log", 0)
 
 		w.Restart("")
 		w.Spend().Has("spent_usd", 0.04)

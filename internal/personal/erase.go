@@ -65,10 +65,14 @@ func (svc Service) Erase(ctx context.Context, s store.Scope, p Person, closeAcco
 // survey notes what a user has before the account is closed, and what is kept after that.
 func (report *Erasure) survey(ctx context.Context, s store.Scope, p Person, closeAccount func() error) (err error) {
 	for _, r := range rules {
-		if r.kept != "" && r.erase == nil {
-			continue
+		rows := r.rows(p)
+		if r.kept != "" {
+			if r.erase == nil {
+				continue
+			}
+			rows = unblanked(rows)
 		}
-		if report.Erased[r.table], err = r.count(ctx, s, p); err != nil {
+		if report.Erased[r.table], err = r.count(ctx, s, rows); err != nil {
 			return err
 		}
 	}
@@ -80,7 +84,7 @@ func (report *Erasure) survey(ctx context.Context, s store.Scope, p Person, clos
 		if r.kept == "" {
 			continue
 		}
-		if rows, err := r.count(ctx, s, p); err != nil {
+		if rows, err := r.count(ctx, s, r.rows(p)); err != nil {
 			return err
 		} else if rows > 0 {
 			report.Kept = append(report.Kept, Holding{r.table, r.kept})
@@ -89,8 +93,8 @@ func (report *Erasure) survey(ctx context.Context, s store.Scope, p Person, clos
 	return nil
 }
 
-func (r rule) count(ctx context.Context, s store.Scope, p Person) (rows int64, err error) {
-	err = s.Scan(ctx, store.Query{Select: "COUNT(*)", From: r.table, Where: r.rows(p)}, &rows)
+func (r rule) count(ctx context.Context, s store.Scope, where store.Where) (rows int64, err error) {
+	err = s.Scan(ctx, store.Query{Select: "COUNT(*)", From: r.table, Where: where}, &rows)
 	return rows, err
 }
 

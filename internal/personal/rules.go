@@ -125,3 +125,8 @@ func blank[T any, P store.Object[T]](table *store.Table[T, P], edit func(P)) fun
 		return err
 	}
 }
+
+// unblanked leaves out the tokens that an earlier erasure has dealt with.
+func unblanked(rows store.Where) store.Where {
+	return rows.And("doc NOT LIKE ?", `%"label":"`+erasedLabel+`"%`)
+}

@@ -23,7 +23,7 @@ const (
 )
 
 // Erase deletes the details and payloads of a tenant's entries: those of a user and those of an end user,
-// of whom either may be empty. It returns how many entries that concerns. Their sealed text stays, and so
+// of whom either may be empty. It returns how many entries still had any. Their sealed text stays, and so
 // the chains still verify. Calls that begin before it returns may lose the same parts when they are stored.
 func (r *Recorder) Erase(ctx context.Context, tenantID, userID, endUser string) (entries int64, err error) {
 	until, err := r.markErasure(ctx, tenantID, appendTerms(nil, term{userTerm, userID}, term{endUserTerm, endUser}))
@@ -86,17 +86,26 @@ func (r *Recorder) eraseAll(ctx context.Context, tenantID string, filter Filter)
 		if ids, err = (Log{db, r.vault}).find(ctx, db.Tenant(tenantID, ""), filter, cursor, eraseStep); err != nil || len(ids) == 0 {
 			return entries, err
 		}
-		if err := db.Write(ctx, func(tx *store.Tx) error { return eraseParts(ctx, tx, ids) }); err != nil {
+		var whole int64
+		err = db.Write(ctx, func(tx *store.Tx) error {
+			if err := lockLog(ctx, tx); err != nil {
+				return err
+			}
+			unerased := store.Where{}.AndIn("id", ids).And("details IS NOT NULL")
+			if err := tx.Platform().Scan(ctx, store.Query{Select: "COUNT(*)", From: "request_log", Where: unerased}, &whole); err != nil {
+				return err
+			}
+			return eraseParts(ctx, tx, ids)
+		})
+		if err != nil {
 			return entries, err
 		}
-		entries += int64(len(ids))
+		entries += whole
 	}
 }
 
+// eraseParts needs [lockLog].
 func eraseParts(ctx context.Context, tx *store.Tx, ids []string) error {
-	if err := lockLog(ctx, tx); err != nil {
-		return err
-	}
 	if err := (removal{ids: ids, detailsOnly: true}).apply(ctx, tx); err != nil {
 		return err
 	}
