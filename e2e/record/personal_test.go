@@ -87,6 +87,7 @@ func TestAUsersAddressIsFoundHoweverAnApplicationCapitalisesIt(t *testing.T) {
 	w.Admin("GET /logs?end_user=ab3").Has("items", "[]") // other names may differ by case alone
 	w.Admin("GET /logs?end_user=Ada.Marker@Example.com").Has("items.#", 1)
 	w.Admin("GET /users/"+ada+"/data").Expect(200, "prompt-marker")
+	w.Admin("POST /tenants/"+w.TenantID()+"/end-users/export", `{"end_user":"ADA.marker@example.com"}`).Expect(200, `"data":1}`)
 	logCommand(t, w, "verify")
 
 	w.Admin("POST /users/"+ada+"/erase").Expect(200).Has("erased.request_log", 1, "erased.cache", 1)

@@ -118,13 +118,17 @@ func (x *Export) audit(ctx context.Context) error {
 
 func (x *Export) calls(ctx context.Context) error {
 	log := x.svc.Log
-	for _, filter := range x.person.calls() {
+	filters, err := log.FiltersFor(ctx, x.person.TenantID, x.person.UserID, x.person.EndUser)
+	if err != nil {
+		return err
+	}
+	for i, filter := range filters {
 		list := func(page store.Page) (store.List[record.LogEntry], error) {
 			return log.List(ctx, x.scope, filter, page)
 		}
 		err := store.Walk(list, func(e record.LogEntry) error {
 			switch {
-			case filter.UserID == "" && e.UserID != "" && e.UserID == x.person.UserID: // it has been written
+			case record.Repeats(filters, i, &e):
 				return nil
 			case !x.reader.Opens(&e.Entry):
 				return x.write("request_log", e)

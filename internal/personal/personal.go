@@ -43,17 +43,6 @@ func FindUser(ctx context.Context, s store.Scope, id string) (Person, error) {
 	return Person{last.TenantID, id, user.Email}, nil
 }
 
-// calls returns the filters that find the person's log entries. They may overlap.
-func (p Person) calls() (filters []record.Filter) {
-	if p.UserID != "" {
-		filters = append(filters, record.Filter{UserID: p.UserID})
-	}
-	if p.EndUser != "" {
-		filters = append(filters, record.Filter{EndUser: p.EndUser})
-	}
-	return filters
-}
-
 // witness audits an act. An end user's name stays out of the trail, where it could not be erased.
 func (p Person) witness(ctx context.Context, s store.Scope, act string) error {
 	if p.UserID == "" {

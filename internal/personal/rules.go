@@ -16,7 +16,7 @@ import (
 var impersonal = []string{
 	"schema_steps", "revisions", "data_keys", "platform", "tenants", "gateways", "credentials", "credential_reports", "rules", "profiles",
 	"roles", "user_groups", "scim_tokens", "sso_connections", "sso_attempts",
-	"chains", "journals", "nodes", "duty", "log_blocks", "seal", "checkpoints", "cuts", "rates", "reconciliations",
+	"chains", "journals", "nodes", "duty", "log_blocks", "log_unfolded", "seal", "checkpoints", "cuts", "rates", "reconciliations",
 	"search_engines", "push_keys", "destinations", "delivery_cursors", "alert_counts",
 }
 

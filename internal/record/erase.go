@@ -26,19 +26,18 @@ const (
 // of whom either may be empty. It returns how many entries still had any. Their sealed text stays, and so
 // the chains still verify. Calls that begin before it returns may lose the same parts when they are stored.
 func (r *Recorder) Erase(ctx context.Context, tenantID, userID, endUser string) (entries int64, err error) {
-	until, err := r.markErasure(ctx, tenantID, appendTerms(nil, term{userTerm, userID}, term{endUserTerm, endUser}))
+	until, err := r.markErasure(ctx, tenantID, appendTerms(nil, term{userTerm, userID}, term{endUserTerm, folded(endUser)}))
 	if err != nil {
 		return 0, err
 	}
 	time.Sleep(time.Until(until))
-	if userID != "" {
-		entries, err = r.eraseAll(ctx, tenantID, Filter{UserID: userID})
+	filters, err := Log{r.shipper.db, r.vault}.FiltersFor(ctx, tenantID, userID, endUser)
+	for i := 0; i < len(filters) && err == nil; i++ {
+		var more int64
+		more, err = r.eraseAll(ctx, tenantID, filters[i])
+		entries += more
 	}
-	if endUser == "" || err != nil {
-		return entries, err
-	}
-	more, err := r.eraseAll(ctx, tenantID, Filter{EndUser: endUser})
-	return entries + more, err
+	return entries, err
 }
 
 // markErasure tells all shippers to drop the parts of these persons' calls, and returns until when.

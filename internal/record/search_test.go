@@ -177,3 +177,37 @@ func TestATailShowsEachNewMatchOnceHoweverLongItsCallTook(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAddressWithCapitalsIsErasedFromEntriesOfAnEarlierRelease(t *testing.T) {
+	onEachEngine(t, func(f *fixture) {
+		serve := func(tenant, endUser string) *Call {
+			c := call(time.Now())
+			c.TenantID, c.Details.EndUser = tenant, endUser
+			defer f.ship()
+			return f.serve(c, "{}", "{}")
+		}
+		serve("a", "Eve@example.com")
+		serve("a", "EVE@example.com")
+		kept := []*Call{serve("a", "Bob@example.com"), serve("b", "Eve@example.com")}
+		must(f.db.Exec(f.Context(), "DELETE FROM log_terms WHERE term = ?", must(newTermKey(f.reader.Vault)).hash(term{endUserTerm, "eve@example.com"})))
+		must(f.db.Exec(f.Context(), "INSERT INTO log_unfolded (last_id) SELECT last_id FROM log_blocks"))
+		f.crash()
+		serve("a", "Eve@example.com")
+		serve("a", "eVe@example.com")
+
+		filters, reported := must(f.reader.FiltersFor(f.Context(), "a", "", "eve@example.com")), 0
+		for i, filter := range filters {
+			for _, e := range must(f.reader.List(f.Context(), f.db.Tenant("a", ""), filter, store.Page{})).Items {
+				reported += int(oneIf(!Repeats(filters, i, &e)))
+			}
+		}
+		if erased := must(f.Erase(f.Context(), "a", "", "eve@example.com")); reported != 4 || erased != 4 {
+			f.Errorf("of 4 entries, %d are reported and %d erased", reported, erased)
+		}
+		for _, c := range kept {
+			if f.get(c).EndUser == "" {
+				f.Errorf("%s of tenant %s was erased", c.Details.EndUser, c.TenantID)
+			}
+		}
+	})
+}

@@ -145,14 +145,18 @@ func (s *summary) readVerdict(guardrail, verdict string) {
 	s.Blocked |= oneIf(verdict == "blocked")
 }
 
-func (s *summary) readDetails(f *frame, v *vault.Vault) {
-	var d Details
-	if part, _ := unsealPart(v, f.id, detailsPart, f.details); part != nil {
+// openDetails returns none for those that are erased or unreadable.
+func openDetails(v *vault.Vault, id string, sealed []byte) (d Details) {
+	if part, _ := unsealPart(v, id, detailsPart, sealed); part != nil {
 		text, _ := part.decompress()
 		_ = json.Unmarshal(text, &d)
 	}
-	// A user's calls are looked for by the account's address, which is in lower case.
-	if lower := strings.ToLower(d.EndUser); lower != d.EndUser && strings.Contains(lower, "@") {
+	return d
+}
+
+func (s *summary) readDetails(f *frame, v *vault.Vault) {
+	d := openDetails(v, f.id, f.details)
+	if lower := folded(d.EndUser); lower != d.EndUser {
 		s.lower = term{endUserTerm, lower}
 	}
 	s.add(term{endUserTerm, d.EndUser}, s.lower)
