@@ -42,11 +42,21 @@ func TestOddCharactersCostNoCallItsRecord(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, url string) {
 		w := rig.Start(t, rig.Options{Config: rig.Config{}.String(), Database: url})
 		w.Sim.Script(sim.Reply{Header: map[string][]string{"X-Request-Id": {"caf\xe9"}}})
-		odd := w.Post(chatPath, rig.ChatBody("custom/🌊'; --", `"user":"nul\u0000 \ud800"`), "x-aig-meta-x", "\xff\xfe").Expect(200)
+		odd := w.Post(chatPath, rig.ChatBody("custom/🌊'; --", `"user":"nul\u0000 \ud800"`)).Expect(200)
 		w.Post(chatPath, rig.ChatBody("m", "")[:10]+`\u0000`+rig.ChatBody("m", "")[10:]).Refused(400, "invalid_request", "name")
 		w.Chat("custom/m").Expect(200)
 		w.Entries(3).Has("items.#.status", "[200,400,200]")
 		w.Entry(odd.Header).Has("end_user", "nul\x00 \ufffd", "model", "🌊'; --")
 		w.Admin("GET /logs?model=%00").Expect(200).Has("items.#", 0)
+	})
+}
+
+func TestMetadataThatIsNotUTF8IsRefusedAndStillLogged(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, url string) {
+		w := rig.Start(t, rig.Options{Config: rig.Config{}.String(), Database: url})
+		latin1 := w.Chat("custom/m", "x-aig-meta-cost-centre", "B\xfcro").Refused(400, "invalid_request", "x-aig-meta-cost-centre is not UTF-8")
+		w.Entry(latin1.Header).Has("status", 400)
+		w.Entry(w.Chat("custom/m", "x-aig-meta-cost-centre", "Büro").Expect(200).Header).Has("meta.cost-centre", "Büro")
 	})
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/identity"
 	"github.com/weir-gateway/weir/internal/meter"
 	"github.com/weir-gateway/weir/internal/record"
@@ -120,6 +122,16 @@ func metadata(h http.Header) (meta map[string]string) {
 		}
 	}
 	return meta
+}
+
+// checkMetadata refuses what rules, masking and the log would misread.
+func checkMetadata(meta map[string]string) error {
+	for key, value := range meta {
+		if !utf8.ValidString(value) {
+			return dialect.Invalid("", `The header x-aig-meta-%.64s is not UTF-8. With Node's fetch, send Buffer.from(value).toString("latin1").`, key)
+		}
+	}
+	return nil
 }
 
 func (c *call) authorize() error {

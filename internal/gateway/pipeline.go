@@ -59,9 +59,10 @@ func (c *call) access() error {
 	c.watch()
 	c.openEntry()
 	c.claim.Unlimited = c.parent() != nil
+	garbled := checkMetadata(c.entry.Details.Meta) // before it is masked
 	c.openGuards()
 	overLimit := c.checkLimits() // first, so that every refusal shows the allowance
-	return cmp.Or(c.authorize(), c.path.check(), overLimit)
+	return cmp.Or(c.authorize(), c.path.check(), garbled, overLimit)
 }
 
 // content reads the request, decides where it may go, and obtains the answer. Of a stream it sends
