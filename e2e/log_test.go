@@ -60,3 +60,10 @@ func TestMetadataThatIsNotUTF8IsRefusedAndStillLogged(t *testing.T) {
 		w.Entry(w.Chat("custom/m", "x-aig-meta-cost-centre", "Büro").Expect(200).Header).Has("meta.cost-centre", "Büro")
 	})
 }
+
+func TestALongCostCentreIsCutBetweenCharacters(t *testing.T) {
+	t.Parallel()
+	w, kept := rig.Config{}.Run(t), strings.Repeat("x", 63)
+	w.Entry(w.Chat("custom/m", "x-aig-meta-cost-centre", kept+"ü").Expect(200).Header)
+	w.Admin("GET /stats?by=cost_centre").Expect(200, `"`+kept+`"`)
+}

@@ -165,7 +165,7 @@ func (s *summary) readDetails(f *frame, v *vault.Vault) {
 		s.add(metaOf(key, d.Meta[key]))
 	}
 	tag := d.costCentre()
-	s.key.CostCentre = store.Clean(tag[:min(len(tag), maxCostCentre)])
+	s.key.CostCentre = store.Clean(strings.ToValidUTF8(tag[:min(len(tag), maxCostCentre)], ""))
 }
 
 func (s *summary) add(terms ...term) { s.terms = appendTerms(s.terms, terms...) }
