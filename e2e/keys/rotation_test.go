@@ -283,3 +283,18 @@ func TestOnlyAnotherKeyEndsASuspensionForBillingWithoutAnInference(t *testing.T)
 	until("active_version", "3")
 	w.Chat("gpt-4o").Expect(200)
 }
+
+func TestADeclaredZoneDoesNotPassToANewAddress(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "residency: eu"}.Run(t, loopback...)
+	k := add(t, w, `"zone":"eu"`)
+	k.await("state", "verified")
+	k.rotate(newKey, "").Expect(201)
+	k.await("active_version", 2).Has("versions.1.zone", "eu")
+
+	elsewhere := fmt.Sprintf(`"base_url":%q`, w.SimURL+"/openai/v1")
+	k.rotate(newKey, elsewhere).Expect(201)
+	k.await("versions.2.state", "verified").Has("active_version", 2, "versions.2.zone", "", "versions.2.regressions.#.kind", `["zone"]`)
+	k.rotate(newKey, elsewhere+`,"zone":"eu"`).Expect(201)
+	k.await("active_version", 4).Has("versions.3.zone", "eu")
+}

@@ -85,6 +85,10 @@ func (a *api) rotate(ctx context.Context, s store.Scope, id string, changes patc
 		}
 		active := credential.Rotation{Connection: c.Active().Connection, Settings: c.Settings}
 		rotation, err := changes.apply(a.schemas(), active, c.View())
+		vendor := provider.Find(c.Provider)
+		if _, declared := changes["zone"]; !declared && rotation.Base(vendor) != active.Base(vendor) {
+			rotation.Zone = "" // it was declared of the old address
+		}
 		if _, rotation.WithoutAdmin = changes["admin_secret"]; err == nil { // null and "" leave the old one behind
 			c, err = a.Credentials.Rotate(ctx, s, id, rotation)
 		}

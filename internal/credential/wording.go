@@ -210,9 +210,9 @@ var messages = map[string]Message{
 		"De nieuwe sleutel heeft een lagere limiet. Verhoog de limiet van het project of de werkruimte en verifieer opnieuw.",
 	},
 	lossOf + "zone": {
-		"The new key is not known to be served in the EU, so a gateway that requires the EU will refuse it. Rotate with the provider's EU endpoint, region or deployment type.",
-		"Es ist nicht belegt, dass der neue Schlüssel in der EU bedient wird; ein Gateway, das die EU verlangt, lehnt ihn ab. Rotieren Sie mit dem EU-Endpunkt, einer EU-Region oder einem passenden Deployment-Typ.",
-		"Het staat niet vast dat de nieuwe sleutel in de EU wordt bediend, dus een gateway die de EU eist weigert hem. Roteer met het EU-eindpunt, een EU-regio of een passend implementatietype.",
+		"The new key is not known to be served in the EU, so a gateway that requires the EU will refuse it. Rotate with the provider's EU endpoint, region or deployment type, or declare the zone of a new address.",
+		"Es ist nicht belegt, dass der neue Schlüssel in der EU bedient wird; ein Gateway, das die EU verlangt, lehnt ihn ab. Rotieren Sie mit dem EU-Endpunkt, einer EU-Region oder einem passenden Deployment-Typ, oder geben Sie die Zone einer neuen Adresse an.",
+		"Het staat niet vast dat de nieuwe sleutel in de EU wordt bediend, dus een gateway die de EU eist weigert hem. Roteer met het EU-eindpunt, een EU-regio of een passend implementatietype, of geef de zone van een nieuw adres op.",
 	},
 }
 

@@ -111,7 +111,11 @@ function Questions({ gatewayId, replacing, step, setStep, onSubmitted }: Questio
   const go = (by: number) => setStep(steps[steps.indexOf(step) + by] as Step);
 
   const store = (body: CredentialSpec, changes: Record<string, unknown>) => {
-    if (replacing) return api.POST("/credentials/{id}/versions", { ...at(replacing.id), body: changes });
+    if (replacing) {
+      // A new address inherits no zone, so the one that the form shows is always sent.
+      const rotation: typeof changes = { zone: body.zone, ...changes };
+      return api.POST("/credentials/{id}/versions", { ...at(replacing.id), body: rotation });
+    }
     return gatewayId
       ? api.POST("/gateways/{id}/credentials", { ...at(gatewayId), body })
       : api.POST("/operator/credentials", { body });
