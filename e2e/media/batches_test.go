@@ -193,3 +193,23 @@ func TestBatchesForTheOtherEndpointsAreCharged(t *testing.T) {
 		}
 	}
 }
+
+func TestARotationToAnotherProjectWaitsWhileCallersHaveBatches(t *testing.T) {
+	t.Parallel()
+	config := rig.Config{Credentials: rig.Credential("openai", "")}
+	w := rig.Start(t, rig.Options{Config: config.String(), Sim: sim.Options{SlowBatches: true}, Args: []string{"--allow-upstream", "127.0.0.0/8"}})
+	key := "/credentials/" + w.Admin("GET /gateways/"+w.GatewayID()+"/credentials").Get("items.0.id").String()
+	rotate := func(project string) (view *rig.Response) {
+		w.Admin("POST "+key+"/versions", `{"secret":"sk-proj-of-`+project+`-0123456789","binding":{"project":"`+project+`"}}`).Expect(201)
+		rig.Eventually(t, "the new key should be verified", func() bool {
+			view = w.Admin("GET " + key)
+			return view.Get("versions.@reverse.0.state").Str == "verified"
+		})
+		return view
+	}
+	rotate("proj_a").Has("active_version", 2)
+	startBatch(w, upload(w, "batch", line("a", "gpt-4o-mini", "Hello")).Expect(200).ID()).Expect(200)
+	rotate("proj_a").Has("active_version", 3)
+	rotate("proj_b").Has("active_version", 3, "versions.3.regressions.#.{kind,before,after}", `[{"kind":"account","before":"proj_a","after":"proj_b"}]`)
+	w.Admin("POST "+key+"/versions/4/accept").Expect(200).Has("active_version", 4)
+}

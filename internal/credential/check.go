@@ -124,7 +124,11 @@ func (k *check) conclude(ctx context.Context, s store.Scope, c *Credential) erro
 		}
 	}
 	if v := c.Pending(); v != nil && v.Confidence != "" {
-		v.Regressions = c.compare(c.Active(), v, evidence[0], evidence[1])
+		stranded, err := c.strands(ctx, s, v, evidence[0], evidence[1])
+		if err != nil {
+			return err
+		}
+		v.Regressions = append(c.compare(c.Active(), v, evidence[0], evidence[1]), stranded...)
 	}
 	state, warned := c.Active().State, slices.Contains(c.Active().Notices, expiresSoon)
 	policy, err := k.Policies.Of(ctx, s, c.GatewayID)

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weir-gateway/weir/internal/object"
 	"github.com/weir-gateway/weir/internal/provider"
 	"github.com/weir-gateway/weir/internal/store"
 )
 
 // A Regression is something that the active version has and a new one lacks.
 type Regression struct {
-	Kind     string `json:"kind" enum:"capability,confidence,usage_mode,quota_source,quota,zone"`
+	Kind     string `json:"kind" enum:"capability,confidence,usage_mode,quota_source,quota,zone,account"`
 	Model    string `json:"model,omitempty"`
 	Endpoint string `json:"endpoint,omitempty"`
 	Feature  string `json:"feature,omitempty"`
@@ -70,6 +72,30 @@ func (c *Credential) compare(old, next *Version, oldReport, nextReport *Report) 
 		"quota_source", key, old.QuotaSource, next.QuotaSource)
 	note(oldSite.Zone("") == provider.EU && nextSite.Zone("") != provider.EU, "zone", key, provider.EU, nextSite.Zone(""))
 	return lost
+}
+
+// strands returns the regression of a version that cannot reach the files and batches that callers have.
+func (c *Credential) strands(ctx context.Context, s store.Scope, next *Version, oldReport, nextReport *Report) ([]Regression, error) {
+	before, after := c.whereabouts(c.Active(), oldReport), c.whereabouts(next, nextReport)
+	for i := range before {
+		if before[i] == "" || after[i] == "" {
+			continue
+		}
+		if before[i] == after[i] {
+			break
+		}
+		if held, err := object.AnyThrough(ctx, s, c.ID); !held {
+			return nil, err
+		}
+		return []Regression{{Kind: "account", Before: before[i], After: after[i]}}, nil
+	}
+	return nil, nil
+}
+
+// whereabouts returns what is known of where a version's objects are kept, the most telling first.
+func (c *Credential) whereabouts(v *Version, report *Report) [4]string {
+	seen := report.observed()
+	return [...]string{cmp.Or(seen.Project, v.Binding.Project), cmp.Or(seen.Workspace, v.Binding.Workspace), seen.Organization, v.Base(provider.Find(c.Provider))}
 }
 
 // isCeiling tells a limit's header from those of its remainder and its reset.

@@ -209,6 +209,11 @@ var messages = map[string]Message{
 		"Der neue Schlüssel hat ein niedrigeres Limit. Erhöhen Sie das Limit seines Projekts oder Workspace und prüfen Sie erneut.",
 		"De nieuwe sleutel heeft een lagere limiet. Verhoog de limiet van het project of de werkruimte en verifieer opnieuw.",
 	},
+	lossOf + "account": {
+		"The new key belongs to another project, workspace or address than callers' files and batches. Let running batches end and their results be fetched before you accept: one that Weir cannot read is charged its whole hold.",
+		"Der neue Schlüssel gehört zu einem anderen Projekt, Workspace oder einer anderen Adresse als die Dateien und Batches der Aufrufer. Akzeptieren Sie erst, wenn laufende Batches beendet und ihre Ergebnisse abgeholt sind: Für einen, den Weir nicht lesen kann, wird der ganze reservierte Betrag berechnet.",
+		"De nieuwe sleutel hoort bij een ander project, een andere werkruimte of een ander adres dan de bestanden en batches van aanroepers. Accepteer pas als lopende batches klaar zijn en hun resultaten zijn opgehaald: voor een batch die Weir niet kan lezen, wordt het hele gereserveerde bedrag berekend.",
+	},
 	lossOf + "zone": {
 		"The new key is not known to be served in the EU, so a gateway that requires the EU will refuse it. Rotate with the provider's EU endpoint, region or deployment type, or declare the zone of a new address.",
 		"Es ist nicht belegt, dass der neue Schlüssel in der EU bedient wird; ein Gateway, das die EU verlangt, lehnt ihn ab. Rotieren Sie mit dem EU-Endpunkt, einer EU-Region oder einem passenden Deployment-Typ, oder geben Sie die Zone einer neuen Adresse an.",

@@ -147,6 +147,15 @@ func (s Store) Known(ctx context.Context, id string) (known bool, err error) {
 	return known, err
 }
 
+// AnyThrough reports whether a caller has an object that was made through this credential.
+func AnyThrough(ctx context.Context, s store.Scope, credentialID string) (found bool, err error) {
+	err = s.Each(ctx, store.Query{Select: "id", From: table, Where: live(store.Is("credential_id", credentialID)), Limit: 1}, func(store.Row) error {
+		found = true
+		return nil
+	})
+	return found, err
+}
+
 // Erase deletes what is known of the objects of a token. The provider keeps its own.
 func Erase(ctx context.Context, s store.Scope, ownerID string) error {
 	return s.Erase(ctx, table, store.Is("owner_id", ownerID))
