@@ -80,3 +80,17 @@ func TestAKeyMustBeRotatedByTheExpiryThatOpenRouterTells(t *testing.T) {
 	expiring(3 * time.Hour)
 	k.recheck().Has("state", "verified", "rotate_by", byAge)
 }
+
+func TestABaseURLWithoutItsVersionGetsAWarning(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t, loopback...)
+	for _, test := range []struct{ provider, alias, base, warnings string }{
+		{"custom", "bare", "/compatible", `["nothing_at_base_url"]`},
+		{"openai", "bare", "/openai", `["nothing_at_base_url"]`},
+		{"custom", "whole", "/compatible/v1", "[]"},
+	} {
+		k := key{t, w, "/credentials/" + submit(w, test.provider, test.alias, test.base, newKey, "").Expect(201).ID()}
+		k.await("state", "verified")
+		k.do("GET", "/matrix").Has(`warnings.#(code=="nothing_at_base_url")#.code`, test.warnings)
+	}
+}

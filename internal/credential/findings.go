@@ -3,6 +3,7 @@ package credential
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/weir-gateway/weir/internal/price"
@@ -25,6 +26,11 @@ func (f *findings) cost() (total price.USD) {
 		total += r.CostUSD
 	}
 	return total
+}
+
+// foundNoAPI reports whether the read met an unknown path, or a web page in place of a list.
+func (f *findings) foundNoAPI() bool {
+	return f.read.Status == StatusUnknown && slices.Contains([]int{http.StatusOK, http.StatusNotFound, http.StatusMethodNotAllowed}, f.read.Evidence.Status)
 }
 
 // result returns the latest on a subject, or nil.
@@ -76,6 +82,7 @@ func (v *Version) absorb(f *findings, settings *Settings, wants Capabilities, re
 		}
 	}
 	report.Unlisted, v.SeenRegion = v.Capabilities.missingFrom(listed), cmp.Or(region, v.SeenRegion)
+	v.notice(nothingAtURL, v.BaseURL != "" && v.Confidence == CustomerDeclared && f.foundNoAPI())
 	v.notice(modelUnnamed, settings.lackModel(wants))
 	v.notice(quotaLow, slices.ContainsFunc(append(inferences, f.read), func(r Result) bool { return r.Evidence.NearLimit() }))
 	v.notice(modelUnlisted, len(report.Unlisted) > 0)

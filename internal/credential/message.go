@@ -38,6 +38,7 @@ const (
 	expiresSoon   Notice = "rotation_due_soon"
 	modelUnlisted Notice = "model_not_listed"
 	modelUnnamed  Notice = "model_not_named"
+	nothingAtURL  Notice = "nothing_at_base_url"
 	otherModel    Notice = "other_model"
 	otherType     Notice = "other_deployment_type"
 	quotaLow      Notice = "quota_low"

@@ -153,6 +153,11 @@ var messages = map[string]Message{
 		"In der Liste des Anbieters fehlt eines der Modelle. Prüfen Sie die Schreibweise oder erlauben Sie Proben mit probe_budget_usd.",
 		"In de lijst van de provider ontbreekt een van de modellen. Controleer de spelling of sta tests toe met probe_budget_usd.",
 	},
+	string(nothingAtURL): {
+		"There is no list of models at base_url, and no probe has succeeded, so calls may fail. Check the address: most end in the API's version, such as /v1.",
+		"Unter base_url gibt es keine Modellliste, und keine Probe ist gelungen; Aufrufe können daher scheitern. Prüfen Sie die Adresse: Die meisten enden mit der API-Version, etwa /v1.",
+		"Op base_url staat geen lijst met modellen en geen test is geslaagd, dus aanroepen kunnen mislukken. Controleer het adres: de meeste eindigen op de API-versie, zoals /v1.",
+	},
 	string(otherRegion): {
 		"The provider answers from another region than binding.region. Rotate with the right region, since the zone rests on it.",
 		"Der Anbieter antwortet aus einer anderen Region als binding.region. Rotieren Sie mit der richtigen Region, denn die Zone beruht darauf.",
