@@ -269,3 +269,14 @@ func TestNoValueReachesTheLogOrASideCall(t *testing.T) {
 	w.Entry(r.Header).Has("guardrails.0.verdict", "masked", "guardrails.0.types.PERSON", 1, "guardrails.1.verdict", "passed", "guardrails.3.verdict", "scrubbed", "guardrails.4.verdict", "restored")
 	w.MustNotHold(markers[0], private[0], private[1])
 }
+
+func TestOneEndUserCannotGuessWhatIsRememberedOfAnother(t *testing.T) {
+	t.Parallel()
+	w := config("{type: pii_protector, remember: true}", "").Run(t)
+	w.Sim.Respond(echo)
+	say(w, "ada@example.org")
+	own := lastCall(w).UserText
+	guess := own[:len("[EMAIL_a1b2c3")] + "]" // one in 16 million, for each value that the token has sent
+	say(w, guess).Has("choices.0.message.content", guess)
+	say(w, own).Has("choices.0.message.content", "ada@example.org")
+}

@@ -104,10 +104,14 @@ func TestTwoValuesNeverShareAPlaceholder(t *testing.T) {
 		t.Error(sent)
 	}
 
-	b = newBench(t, `{"type":"pii_protector","remember":true}`)
-	_, one := b.say(first)
+	b = newBench(t, protector)
+	store := func(text string) string {
+		_, sent := b.send(chat, `{"model":"m","context_management":{},"messages":[{"role":"user","content":"`+text+`"}]}`)
+		return placeholders(sent)[0]
+	}
+	one := store(first)
 	for range 2 {
-		_, other := b.say(second)
+		other := store(second)
 		if s, _ := b.say("who?"); must(chat.answer(s, saying{text: one + " and " + other})).text != text {
 			t.Errorf("in separate requests they became %s and %s", one, other)
 		}

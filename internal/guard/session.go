@@ -51,7 +51,12 @@ func (c *Chain) Begin(ctx context.Context, caller Caller) *Session {
 	mac := hmac.New(sha256.New, caller.Key)
 	mac.Write([]byte(caller.ID))
 	key := mac.Sum(nil)
-	return &Session{Caller: caller, chain: c, ctx: ctx, callerID: digestOf(key), masks: mask.NewMap(key)}
+	s := &Session{Caller: caller, chain: c, ctx: ctx, callerID: digestOf(key), masks: mask.NewMap(key)}
+	// One token may serve many people, and whoever guesses a remembered placeholder gets its value.
+	if s.masks.Long = c.remembers; c.remembers {
+		s.callerID = digestOf(append(key, 'L')) // the memo of short placeholders does not apply
+	}
+	return s
 }
 
 // Conceal returns a short text from outside the body, such as a header's value, as the log may keep it.
@@ -67,7 +72,7 @@ func (s *Session) Conceal(text string) string {
 	for _, m := range merge(marks) {
 		with := m.rule.Replacement
 		if m.rule.Action == Mask {
-			with = s.masks.Usual(string(m.Type), plain[m.Start:m.End])
+			with = s.masks.Short(string(m.Type), plain[m.Start:m.End]) // an end user keeps one name in the log
 		}
 		edits = append(edits, texts.Edit{Start: m.Start, End: m.End, With: with})
 	}
