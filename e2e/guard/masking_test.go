@@ -280,3 +280,25 @@ func TestOneEndUserCannotGuessWhatIsRememberedOfAnother(t *testing.T) {
 	say(w, guess).Has("choices.0.message.content", guess)
 	say(w, own).Has("choices.0.message.content", "ada@example.org")
 }
+
+func TestAValueFromAURLIsDecodedOutsideURLs(t *testing.T) {
+	t.Parallel()
+	w := config(protector, "").Run(t)
+	w.Sim.Respond(func(c sim.Call) sim.Reply {
+		own := placeholder.FindAllString(string(c.Body), 2)
+		return sim.Reply{Text: "Write to " + own[0] + " or call " + own[1] + " or open /in?mail=" + own[0] + "&tel=" + own[1]}
+	})
+	const query = "/in?mail=ada%40example.org&tel=%2B4915112345678"
+	const answer = "Write to ada@example.org or call +4915112345678 or open " + query
+	everyWay(func(name string, c caller, stream bool) {
+		if got := c.text(c.ask(w, "custom/m", "GET "+query, stream).Expect(200)); got != answer {
+			t.Errorf("%s: %s", name, got)
+		}
+	})
+
+	w.Post(chatPath, `{"model":"custom/m","messages":[{"role":"user","content":"GET `+query+`"},{"role":"assistant","content":"`+answer+`"},{"role":"user","content":"Go on"}]}`).Expect(200)
+	if own := placeholder.FindAllString(string(lastCall(w).Body), -1); len(own) != 6 || own[2] != own[0] || own[3] != own[1] {
+		t.Errorf("the answer goes back with %v", own)
+	}
+	say(w, "GET "+query+` gives "ada%40example.org"`).Expect(200, "Write to ada%40example.org")
+}

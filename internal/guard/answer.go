@@ -188,6 +188,7 @@ func (p *pass) replace(v *texts.View, marks []mark) (edits []texts.Edit) {
 		if m.rule.Action == Scrub {
 			edits = append(edits, texts.Edit{Start: max(m.Start, v.From), End: m.End, With: m.rule.Replacement})
 		} else if value, ok := p.masks.Restore(text); ok && p.restores {
+			value = p.encoded.spell(v.Before(m.Start), value)
 			edits, kinds = append(edits, texts.Edit{Start: m.Start, End: m.End, With: spelledFor(v, m.Start, value)}), append(kinds, pii.Type(mask.LabelOf(text)))
 		}
 	}

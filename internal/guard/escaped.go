@@ -76,10 +76,13 @@ func spelledFor(v *texts.View, at int, value string) string {
 	return lineBreaks.Replace(value)
 }
 
-// asRestored undoes spelledFor in an answer that comes back, so that the value keeps its placeholder.
+// asRestored undoes a value's respelling in an answer that comes back, so that it keeps its placeholder.
 func (s *Session) asRestored(p *passage, value []byte) []byte {
-	if !p.isAnswer || bytes.IndexByte(value, '\\') < 0 || s.masks.Has(string(value)) {
+	if !p.isAnswer || s.masks.Has(string(value)) {
 		return value
+	}
+	if encoded := s.encoded[string(value)]; encoded != "" {
+		return []byte(encoded)
 	}
 	if plain := unescaped(value); s.masks.Has(string(plain)) {
 		return plain

@@ -93,7 +93,9 @@ func (s *Session) markRepeats(p *passage) int {
 func (s *Session) choose(p *passage) {
 	for i := range p.marks {
 		m := &p.marks[i]
-		switch value := s.asRestored(p, p.value(m)); {
+		value := p.value(m)
+		s.encoded.note(m.Type, p.Plain[:m.Start], value)
+		switch value = s.asRestored(p, value); {
 		case m.rule.Action != Mask:
 			m.with = m.rule.Replacement
 		case m.with == "":

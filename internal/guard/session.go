@@ -36,6 +36,7 @@ type Session struct {
 	judges   []judge // of each verdict
 	masks    *mask.Map
 	known    mask.Dictionary[origin]
+	encoded  encodings
 	stale    map[string]*rule // by the key of a note with invalid reasoning, the cause; nil once it is counted
 	question []byte           // the last, masked, if a classifier is to judge the answer
 
