@@ -239,3 +239,7 @@ func TestValuesFoundByACueAreFoundAgainWithoutIt(t *testing.T) {
 	check(t, pii.Secret, "Login mit ⟦Sommer2024!⟧ geht nicht. Passwort: ⟦Sommer2024!⟧")
 	check(t, pii.DateOfBirth, "geboren am ⟦3.5.1980⟧. Am ⟦3.5.1980⟧ schneite es.")
 }
+
+func TestAFieldThatIsAssignedToAPasswordIsNone(t *testing.T) {
+	check(t, pii.Secret, "PASSWORD=args.password2\nDB_PASSWORD=self.pw1\nDB_PASS=process.env.S3_PASS\nFTP_PASSWORD=⟦winter.sonne24⟧")
+}

@@ -208,6 +208,9 @@ func (s *scanner) isEnvSecret(i int, v operand, password bool) bool {
 	if t[i-1].Shape != lex.Upper || !t[i].Is('=') || !t[i].Glued || !t[i+1].Glued || !next.IsBreak() && !next.Is('#') {
 		return false
 	}
+	if s.isWord(i+1, "args", "opts", "options", "self", "this", "cfg", "conf", "config", "settings", "env", "process") && s.isMark(i+2, ".") {
+		return false // a keyword argument, or a constant that is set from a field
+	}
 	return password && hasDigitAndMore(v.text) && !s.isMark(i+1, "/~.") || isRandom(v.text, 32) && !bytes.ContainsAny(v.text, ".-")
 }
 
