@@ -149,13 +149,14 @@ var (
 		(*scanner).providerKey, (*scanner).iban, (*scanner).birthDate, (*scanner).ip, (*scanner).document, (*scanner).address,
 	}
 	wordRules = []rule{
-		(*scanner).providerKey, (*scanner).statedPassword, (*scanner).iban, (*scanner).birthDate, (*scanner).document,
+		(*scanner).providerKey, (*scanner).detachedPassword, (*scanner).statedPassword, (*scanner).sqlPassword,
+		(*scanner).iban, (*scanner).birthDate, (*scanner).document,
 	}
 	markRules = [utf8.RuneSelf + 1][]rule{
 		'@': {(*scanner).email},
 		'[': {(*scanner).email},
 		'(': {(*scanner).email},
-		'-': {(*scanner).privateKey},
+		'-': {(*scanner).privateKey, (*scanner).optionPassword},
 		'/': {(*scanner).urlPassword},
 		':': {(*scanner).assignedSecret},
 		'=': {(*scanner).assignedSecret},

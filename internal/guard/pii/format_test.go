@@ -243,3 +243,20 @@ func TestValuesFoundByACueAreFoundAgainWithoutIt(t *testing.T) {
 func TestAFieldThatIsAssignedToAPasswordIsNone(t *testing.T) {
 	check(t, pii.Secret, "PASSWORD=args.password2\nDB_PASSWORD=self.pw1\nDB_PASS=process.env.S3_PASS\nFTP_PASSWORD=⟦winter.sonne24⟧")
 }
+
+func TestPasswordsInTheSyntaxOfCommonToolsAreFound(t *testing.T) {
+	check(t, pii.Secret,
+		"mysql -u root -p⟦SecretWord⟧ shop\nmysqldump -p'⟦k3Jx9aQ2⟧' shop",
+		"curl -s -u ada:⟦aB3x9kLq⟧ https://x.example\ncurl --user 'ada:⟦Winter24⟧' x",
+		"CREATE USER a IDENTIFIED BY '⟦k3Jx9aQ2⟧'; ALTER USER a IDENTIFIED WITH caching_sha2_password BY '⟦Winter24⟧';",
+		"define( 'DB_PASSWORD', '⟦k3Jx9aQ2⟧' );\nos.getenv(\"DB_PASSWORD\", \"⟦Winter24⟧\")",
+		"db_password: str = \"⟦k3Jx9aQ2⟧\"\nENV DB_PASSWORD ⟦Winter24⟧\n",
+		"- name: DB_PASSWORD\n  value: ⟦k3Jx9aQ2⟧\n",
+		`[{"name":"DB_PASSWORD","value":"⟦Winter24⟧"}, {"name": "password", "value": "⟦k3Jx9aQ2⟧"}]`,
+
+		"mysql -u root -p shop2024\nmysql -p$DB_PW1 -p<password>\ndocker run --name mysql -p3306:3306 x\nfind /var/lib/mysql -printf x\nmysql x | tar -pXvf123",
+		"curl -u ada:$TOKEN_1 x; docker run -u 1000:100000 x\nIDENTIFIED BY '${PW1}'; ORDER BY column12; identified by 'sha256'",
+		"fields = ('password', 'address2')\ndefine('DB_PASSWORD', secret2);\npassword: str = hashed2\nENV DB_PASSWORD ${PW1}\n",
+		"- name: DB_PASSWORD\n  valueFrom: secret12\n<input name=\"password\" value=\"{{pw1}}\">",
+	)
+}

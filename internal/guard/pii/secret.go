@@ -134,7 +134,7 @@ func (s *scanner) statedPassword(i int) Span {
 	}
 	at := i + 1
 	if s.precedesPassword(i) {
-		if v := s.secretValue(at); hasDigitAndMore(v.text) && !isPlaceholder(v.text) && (v.quoted || !isExpression(v.text)) {
+		if v := s.secretValue(at); v.isPassword() {
 			return v.span()
 		}
 	}

@@ -21,6 +21,11 @@ type operand struct {
 
 func (v operand) span() Span { return secretSpan(v.start, v.start+len(v.text)) }
 
+// isPassword judges a value in a place that only its syntax marks as a password's.
+func (v operand) isPassword() bool {
+	return hasDigitAndMore(v.text) && !isPlaceholder(v.text) && (v.quoted || !isExpression(v.text))
+}
+
 // secretValue reads the value that begins at token i: up to the closing quote, or else up to a space.
 func (s *scanner) secretValue(i int) operand {
 	t := &s.tokens[i]
