@@ -147,11 +147,25 @@ func TestAnAmountThatOnlyRedShowsToBeNegativeGetsItsSign(t *testing.T) {
 
 func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const table = "Mieten 2026;;\nMieter;Größe;Betrag\nMüller, Jörg;80,5;1.200,50 €"
-	windows, _ := charmap.Windows1252.NewEncoder().String(table)
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(table)
-	for _, saved := range []string{table, table + "\x00", windows, wide, "\ufeff" + strings.ReplaceAll(table, "\n", "\r\n") + "\r\n", strings.ReplaceAll(table, "ü", "u\u0308")} {
+	for _, saved := range []string{table, table + "\x00", wide, "\ufeff" + strings.ReplaceAll(table, "\n", "\r\n") + "\r\n", strings.ReplaceAll(table, "ü", "u\u0308")} {
 		if d := expectText(t, "MIETEN.CSV", []byte(saved), CSV, table); d.Sections[0].Columns != "Mieter;Größe;Betrag" {
 			t.Errorf("the columns are %q", d.Sections[0].Columns)
+		}
+	}
+}
+
+func TestATextInAnEncodingThatItDoesNotNameIsRefusedAndNotGarbled(t *testing.T) {
+	const table = "Name;Ort\rMüller;Köln\r"
+	windows, _ := charmap.Windows1252.NewEncoder().String(table)
+	mac, _ := charmap.Macintosh.NewEncoder().String(table)
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(table)
+	for saved, cause := range map[string]string{
+		windows: "Line 2 ", mac: "Line 2 ", table + "\xa0": "Line 3 ", "\ufeff" + table + "\xa0": "Line 3 ", wide: "UTF-16",
+	} {
+		_, err := convert(t.Context(), "a.csv", []byte(saved))
+		if refusal, ok := errors.AsType[*Refusal](err); !ok || refusal.Code != "file_encoding" || !strings.Contains(refusal.Message, cause) {
+			t.Errorf("%q: %v, want %q named", saved, err, cause)
 		}
 	}
 }

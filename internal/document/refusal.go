@@ -31,6 +31,10 @@ func tooLarge(format string, args ...any) *Refusal {
 
 func unsupported(message string) *Refusal { return &Refusal{"file_unsupported", message} }
 
+func notUTF8(cause string) *Refusal {
+	return &Refusal{"file_encoding", cause + ` Save it as UTF-8; in Excel, as "CSV UTF-8" or .xlsx.`}
+}
+
 var otherPicture = regexp.MustCompile(`(?s)^(II\*\x00|MM\x00\*|BM.{1,4}\x00{4}|\x00{3}.ftyp(hei[cx]|mif1|avif))`)
 
 // refuseKnown names the formats that people often bring and that cannot be read.

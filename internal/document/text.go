@@ -1,13 +1,14 @@
 package document
 
 import (
+	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
@@ -15,17 +16,17 @@ import (
 
 // readText leaves a table's cells as they are written, so that no number or date can be misread.
 func (d *Document) readText(name string, data []byte) error {
-	unmarked := encoding.UTF8.NewDecoder()
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder() // as Excel saves CSV in western Europe
-	}
-	text, _, err := transform.String(encoding.BOMOverride(unmarked), string(data))
+	text, _, err := transform.String(encoding.BOMOverride(transform.Nop), string(data))
 	extension := strings.ToLower(path.Ext(name))
 	switch binary := err != nil || isBinary(text); {
-	case binary && (extension == ".pdf" || extension == ".docx" || extension == ".pptx" || extension == ".xlsx"):
+	case binary && slices.Contains([]string{".pdf", ".docx", ".pptx", ".xlsx"}, extension):
 		return errDamaged
+	case binary && slices.Contains([]string{".csv", ".tsv", ".txt", ".md"}, extension):
+		return notUTF8("The file is not UTF-8 text; it may be UTF-16 without a byte order mark.")
 	case binary:
 		return errUnknown
+	case !utf8.ValidString(text): // which of the older encodings it is, nothing in the file says
+		return notUTF8(fmt.Sprintf("Line %d of the file is not UTF-8, so its letters could be misread.", firstInvalidLine(text)))
 	case len(text) > maxText:
 		return errLong
 	case extension == ".csv" || extension == ".tsv":
@@ -34,6 +35,15 @@ func (d *Document) readText(name string, data []byte) error {
 	}
 	d.Kind, d.MediaType = Text, "text/plain"
 	return d.add(Section{Text: text})
+}
+
+func firstInvalidLine(text string) (number int) {
+	for line := range strings.Lines(lineEnds.Replace(text)) {
+		if number++; !utf8.ValidString(line) {
+			break
+		}
+	}
+	return number
 }
 
 // isBinary allows for the stray control character that exports have. Of random bytes, one in nine is one.

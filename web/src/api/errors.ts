@@ -93,6 +93,11 @@ export const useErrorTexts = defineTexts("errors", {
     "Die Datei ist beschädigt. Speichern Sie sie neu.",
     "Het bestand is beschadigd. Sla het opnieuw op.",
   ],
+  "code.file_encoding": [
+    "The file is not in UTF-8.",
+    "Die Datei ist nicht in UTF-8 gespeichert; Umlaute könnten falsch gelesen werden. Speichern Sie sie als UTF-8, in Excel als „CSV UTF-8“ oder .xlsx.",
+    "Het bestand is niet als UTF-8 opgeslagen, dus letters kunnen verkeerd worden gelezen. Sla het op als UTF-8, in Excel als ‘CSV UTF-8’ of .xlsx.",
+  ],
   "code.file_encrypted": [
     "The file is protected.",
     "Die Datei ist verschlüsselt. Laden Sie eine ungeschützte Kopie hoch.",
