@@ -155,6 +155,29 @@ func TestATableReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAHeaderIsFoundThoughAColumnHasNoName(t *testing.T) {
+	for _, c := range []struct{ above, header, rows string }{
+		{"", ",Name,Ort", "0,Ada,Bonn\n1,Jan,Ulm"},
+		{"", ",Betrag", "Ada,5"},
+		{"", "Name;;Ort", "Ada;Frau;Bonn"},
+		{"", "Name,Betrag,", "Ada,5,\nJan,7,offen"},
+		{"Umsatz;;\n\n", ";2025;2026", "Nord;1,5;2,5"},
+		{"", "\tMenge\t\"Preis\nnetto\"", "Mehl, fein\t5\t1,20"},
+		{"Kunde;Müller\n", "Posten;Menge;Preis", "Mehl;5;1,20"},
+		{"Kunde;Müller;;\n", "Posten;2024;2025;2026", "Mehl;5;6;7"},
+		{"", "Name,Notiz", "Ada,erst; dann\nJan,gut\nEva,gut"},
+		{"", "", "Name\nAda"},
+	} {
+		d, err := convert(t.Context(), "a.csv", []byte(c.above+c.header+"\n"+c.rows))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := d.Sections[0].Columns; got != c.header {
+			t.Errorf("the columns are %q, want %q", got, c.header)
+		}
+	}
+}
+
 func TestATextInAnEncodingThatItDoesNotNameIsRefusedAndNotGarbled(t *testing.T) {
 	const table = "Name;Ort\rMüller;Köln\r"
 	windows, _ := charmap.Windows1252.NewEncoder().String(table)

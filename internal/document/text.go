@@ -3,7 +3,6 @@ package document
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +30,7 @@ func (d *Document) readText(name string, data []byte) error {
 		return errLong
 	case extension == ".csv" || extension == ".tsv":
 		d.Kind, d.MediaType, text = CSV, "text/csv", tidy(text)
-		return d.add(Section{Text: text, Columns: columnsOf(text)})
+		return d.add(Section{Text: text, Columns: columnsOf(text, separatorOf(text))})
 	}
 	d.Kind, d.MediaType = Text, "text/plain"
 	return d.add(Section{Text: text})
@@ -57,25 +56,8 @@ func isBinary(text string) bool {
 	return controls*50 > len(text)
 }
 
-// columnsOf takes the first of a table's fullest rows for its header, since titles may stand above that.
-func columnsOf(table string) (header string) {
-	const searched = 10
-	rows, most := strings.SplitN(table, "\n", searched+1), 1
-	for _, row := range rows[:min(len(rows), searched)] {
-		if cells := len(filledCell.FindAllStringIndex(quotedOrNumber.ReplaceAllString(row, "x"), -1)); cells > most {
-			header, most = row, cells
-		}
-	}
-	return header
-}
-
-var (
-	quotedOrNumber = regexp.MustCompile(`"[^"]+"|\d[\d.,]*\d|, `) // whose commas part no cells
-	filledCell     = regexp.MustCompile(`[\pL\pN][^,;|\t]*`)
-
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n", "\v", "\n", "\u2028", "\n", "\u2029", "\n",
-		"ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl")
-)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n", "\v", "\n", "\u2028", "\n", "\u2029", "\n",
+	"ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl")
 
 // tidy gives text one form, and drops what nobody sees but would split a word for search and for masking.
 func tidy(text string) string {

@@ -45,7 +45,7 @@ func (d *Document) readWorkbook(ctx context.Context, o *office, data []byte) err
 		if err != nil {
 			return err
 		}
-		if err := d.add(Section{Place{Sheet: tidy(name)}, text, columnsOf(text)}); err != nil {
+		if err := d.add(Section{Place{Sheet: tidy(name)}, text, columnsOf(text, '|')}); err != nil {
 			return err
 		}
 	}
