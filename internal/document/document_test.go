@@ -213,6 +213,13 @@ func TestAPDFKeepsRowsOfAmountsApartAndHyphensThatBelong(t *testing.T) {
 		"[page 1]\n"+rows+"\n\n[page 2]\nFrau Müller-Lüdenscheidt, anna.mueller-luedenscheidt@example.com")
 }
 
+func TestAPowerKeepsItsMeaningInAPDFAndOnASlide(t *testing.T) {
+	expectText(t, "a.pdf", sample.PDF("106 ist nicht 10^6^", "4,5·10^-12^", "2026-01-31"), PDF,
+		"[page 1]\n106 ist nicht 10⁶\n\n[page 2]\n4,5·10⁻¹²\n\n[page 3]\n2026-01-31")
+	const power = `10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r><a:r><a:t> 7`
+	expectText(t, "a.pptx", pptx(slideOrder, power), PPTX, "[slide 1]\nAnfang\nNotiz\n\n[slide 2]\n10⁶ 7")
+}
+
 func TestWhatWasTypedIntoAFormIsRead(t *testing.T) {
 	const field = `90 0 obj << /Type /Annot /Subtype /Widget /FT /Tx /T (name) /V (Erika) /F 4 /Rect [56 700 256 720] /AP << /N 91 0 R >> >> endobj
 91 0 obj << /Subtype /Form /BBox [0 0 200 20] /Resources << /Font << /F1 3 0 R >> >> /Length 34 >> stream

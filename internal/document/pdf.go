@@ -176,8 +176,9 @@ func (p *pdf) text(page requests.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	raised := p.withSuperscripts(loaded.TextPage, text.Text)
 	_, err = p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-	return text.Text, err
+	return raised, err
 }
 
 // isPicture reports whether one picture covers half the page or, on a page without text, anything is drawn.

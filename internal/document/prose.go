@@ -12,6 +12,7 @@ type prose struct {
 	open   []*strings.Builder // paragraphs; one in a text box lies inside another
 	rows   []row              // open ones
 	inText bool
+	raised bool // the open run is
 	size   int
 }
 
@@ -43,6 +44,11 @@ func (p *prose) start(e xml.StartElement) bool {
 		p.rows = append(p.rows, row{})
 	case "t":
 		p.inText = true
+	case "r":
+		p.raised = false
+	case "rPr": // PowerPoint's; Word has an element inside it
+		baseline, _ := strconv.ParseFloat(strings.TrimSuffix(attribute(e, "baseline"), "%"), 64) // or none
+		p.raised = baseline > 0
 	case "gridBefore":
 		if r := p.row(); r != nil {
 			r.skip(columns(e))
@@ -67,7 +73,10 @@ func columns(e xml.StartElement) int {
 }
 
 func (p *prose) text(text []byte) {
-	if p.inText {
+	switch {
+	case p.inText && p.raised:
+		p.write(raise.Replace(string(text)))
+	case p.inText:
 		p.write(string(text))
 	}
 }

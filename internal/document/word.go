@@ -22,7 +22,6 @@ type word struct {
 	inBody   bool
 	inRun    bool
 	hidden   bool // the run is
-	raised   bool // the run is
 	ticked   bool // the open check box is
 
 	unconverted bool // it embeds another file, which Word would show as part of it
@@ -109,16 +108,6 @@ var symbols = map[string]string{
 	"Wingdings F0A8": "☐", "Wingdings F06F": "☐", "Wingdings F0FE": "☒", "Wingdings F0FD": "☒", "Wingdings F078": "☒",
 	"Wingdings F0FC": "✓", "Wingdings F0FB": "✗", "Wingdings F0E0": "→",
 	"Symbol F06D": "µ", "Symbol F0B0": "°", "Symbol F0B1": "±", "Symbol F0B4": "×", "Symbol F02D": "-", "Symbol F0A3": "≤", "Symbol F0B3": "≥",
-}
-
-// raise keeps 10⁶ from reading as 106.
-var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
-
-func (w *word) text(text []byte) {
-	if w.raised {
-		text = []byte(raise.Replace(string(text)))
-	}
-	w.prose.text(text)
 }
 
 func (w *word) end(name string) error {

@@ -14,7 +14,7 @@ import (
 // Scan stands for a page that is one picture.
 const Scan = "\x00scan"
 
-// PDF returns a PDF with one page for each text, whose lines it keeps.
+// PDF returns a PDF with one page for each text, whose lines it keeps. What stands between two ^ is a superscript.
 func PDF(pages ...string) []byte {
 	objects := []string{"<< /Type /Catalog /Pages 2 0 R >>", "", "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"}
 	var kids strings.Builder
@@ -45,7 +45,10 @@ func draw(page string) (content []byte) {
 	content = append(content, "BT /F1 10 Tf 14 TL 56 790 Td\n"...)
 	for line := range strings.Lines(page) {
 		encoded, _ := charmap.Windows1252.NewEncoder().String(strings.TrimSuffix(line, "\n")) // other letters end the line
-		content = fmt.Appendf(content, "<%x> Tj T*\n", encoded)
+		for i, run := range strings.Split(encoded, "^") {
+			content = fmt.Appendf(content, [...]string{"<%x> Tj ", "/F1 7 Tf 4 Ts <%x> Tj /F1 10 Tf 0 Ts "}[i%2], run)
+		}
+		content = append(content, "T*\n"...)
 	}
 	return append(content, "ET"...)
 }
