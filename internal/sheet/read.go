@@ -46,6 +46,9 @@ func Read(data []byte, aliases map[string]string, required ...string) (*Sheet, e
 	if err != nil {
 		return nil, invalid.Error("", "save the file as UTF-8: %v", err)
 	}
+	if strings.Count(text, "\x00") > len(text)/4 {
+		return nil, invalid.Error("", "the file is not UTF-8 text, and may be UTF-16 without a byte order mark; save it as CSV UTF-8")
+	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	for _, separator := range ",;\t|" {
 		r := csv.NewReader(strings.NewReader(text))
@@ -58,7 +61,7 @@ func Read(data []byte, aliases map[string]string, required ...string) (*Sheet, e
 			s := &Sheet{Columns: columnNames(cells, aliases), separator: separator}
 			if !slices.ContainsFunc(required, func(name string) bool { return !slices.Contains(s.Columns, name) }) {
 				r.LazyQuotes = false // from here on a stray quote would swallow rows
-				return s, s.readRows(r)
+				return s, s.readRows(r, required)
 			}
 		}
 	}
@@ -85,7 +88,7 @@ func columnNames(cells []string, aliases map[string]string) []string {
 	return cells
 }
 
-func (s *Sheet) readRows(r *csv.Reader) error {
+func (s *Sheet) readRows(r *csv.Reader, required []string) error {
 	for i, name := range s.Columns {
 		if name != "" && slices.Index(s.Columns, name) < i {
 			return invalid.Error("", "the header names the column %.64q twice", name)
@@ -103,6 +106,9 @@ func (s *Sheet) readRows(r *csv.Reader) error {
 		for i, cell := range row.Cells {
 			if cell = strings.TrimSpace(unguard(cell)); cell != "" && (i >= len(s.Columns) || s.Columns[i] == "") {
 				return invalid.Error(row.Place(""), "%.64q stands in a column that has no name; a number with a decimal comma needs quotes, or semicolons between the columns", cell)
+			}
+			if strings.Contains(cell, "\ufffd") && slices.Contains(required, s.Columns[i]) { // in a remark it does no harm
+				return invalid.Error(row.Place(s.Columns[i]), "%.64q is not UTF-8; save the file as CSV UTF-8", cell)
 			}
 			row.Cells[i] = cell
 		}

@@ -50,15 +50,17 @@ func TestAFileReadsTheSameHoweverASpreadsheetSavedIt(t *testing.T) {
 
 func TestWhatIsInDoubtIsRefusedWithItsLine(t *testing.T) {
 	for file, want := range map[string]string{
-		"model_name;price\na;2\nb;1.250":          `line 3, price: "1.250" could have a decimal mark or a thousands`,
-		"model_name;price\na;0,5\nb;0.5\nc;1,250": `line 4, price: "1,250" could have`,
-		"model_name,price\na,0,5":                 `line 2: "5" stands in a column that has no name`,
-		"model_name,price\na,\"1,250\"":           `line 2, price: "1,250" could have`,
-		"model_name,price\na,5 €":                 `"5 €" is not a number of US dollars`,
-		"model_name,price\n\"a,1\nb,2\n":          "line 2",
-		"model_name,price,Price\na,1,2":           `the column "price" twice`,
-		"model,price\na,1":                        "no header row with the columns model_name, price",
-		"PK\x03\x04":                              "save it as CSV",
+		"model_name;price\na;2\nb;1.250":           `line 3, price: "1.250" could have a decimal mark or a thousands`,
+		"model_name;price\na;0,5\nb;0.5\nc;1,250":  `line 4, price: "1,250" could have`,
+		"model_name,price\na,0,5":                  `line 2: "5" stands in a column that has no name`,
+		"model_name,price\na,\"1,250\"":            `line 2, price: "1,250" could have`,
+		"model_name,price\na,5 €":                  `"5 €" is not a number of US dollars`,
+		"model_name,price\n\"a,1\nb,2\n":           "line 2",
+		"model_name,price,Price\na,1,2":            `the column "price" twice`,
+		"model_name,price,note\na,1,\x9f\nb\x9f,2": "line 3, model_name: \"b\ufffd\" is not UTF-8",
+		"m\x00o\x00d\x00e\x00l\x00":                "UTF-16 without a byte order mark",
+		"model,price\na,1":                         "no header row with the columns model_name, price",
+		"PK\x03\x04":                               "save it as CSV",
 	} {
 		if got := amounts(file); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", file, got, want)
