@@ -73,6 +73,10 @@ func init() {
 		if mistakes := fieldsOf(causes); len(mistakes) > 0 && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity) {
 			return fieldError(mistakes)
 		}
+		var limit int
+		if _, err := fmt.Sscanf(message, "request body is too large limit=%d", &limit); err == nil {
+			message = fmt.Sprintf("The request is larger than %d MiB.", limit>>20)
+		}
 		return newError(status, message)
 	}
 }

@@ -216,3 +216,10 @@ test("a member whose budget is used up is told who can raise it", async ({ page,
   await demo.api(`/groups/${team.groupId}`, { budget_usd: 0.000001 }, "PATCH");
   await expect(await say(page, "Hello")).toContainText("An administrator can raise it");
 });
+
+test("a question that is too long is refused with the limit and a way out", async ({ page, team: _, refusals }) => {
+  refusals.push(413);
+  await say(page, "word ".repeat(220_000));
+  await expect(page.getByRole("alert")).toContainText("At most 1 MiB can be sent at once.");
+  await expect(page.getByText("attach it as a file")).toBeVisible();
+});

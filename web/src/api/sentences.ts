@@ -29,6 +29,11 @@ export const refusals: Sentences = {
     "Afbeeldingen, bestanden en audio zijn niet op persoonsgegevens te controleren en worden hier niet verzonden.",
     "Images, files and audio cannot be inspected for personal data, so they are not sent here.",
   ],
+  "The request is larger than %d MiB.": [
+    "Auf einmal lässt sich höchstens $1 MiB senden.",
+    "Er kan hoogstens $1 MiB tegelijk worden verzonden.",
+    "At most $1 MiB can be sent at once.",
+  ],
   "a %s with this %s exists already": [
     "Ein Eintrag mit diesem Wert ($2) existiert bereits.",
     "Er bestaat al een item met deze waarde ($2).",

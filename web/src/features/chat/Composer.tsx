@@ -1,7 +1,7 @@
 import { ActionIcon, CloseButton, FileButton, Loader, Textarea, Tooltip } from "@mantine/core";
 import { ArrowUp, FileText, Paperclip, Square } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { api, at } from "@/api/client";
+import { ApiError, api, at } from "@/api/client";
 import { RefusedFile } from "@/features/projects/RefusedFile";
 import { useUnread } from "@/features/projects/unread";
 import { uploadFile } from "@/features/projects/upload";
@@ -99,6 +99,7 @@ export function Composer({ placeholder, children, takesFiles, ready, running, on
       onDrop={(event) => take(event, event.dataTransfer)}
     >
       <ErrorNotice error={error} />
+      {takesFiles && error instanceof ApiError && error.status === 413 && <Notice>{t("attachInstead")}</Notice>}
       {refused.map(({ name, failure }) => (
         <RefusedFile key={name} name={name} failure={failure} />
       ))}

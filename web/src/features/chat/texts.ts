@@ -81,6 +81,11 @@ export const useChatTexts = defineTexts("chat", {
   send: ["Send", "Senden", "Versturen"],
   stop: ["Stop", "Anhalten", "Stoppen"],
   attach: ["Attach files", "Dateien anhängen", "Bestanden bijvoegen"],
+  attachInstead: [
+    "Shorten the text, or attach it as a file.",
+    "Kürzen Sie den Text oder hängen Sie ihn als Datei an.",
+    "Kort de tekst in, of voeg hem als bestand toe.",
+  ],
   tooManyFiles: [
     "A message takes at most {{most}} files.",
     "Eine Nachricht nimmt höchstens {{most}} Dateien auf.",
