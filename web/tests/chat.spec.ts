@@ -223,3 +223,11 @@ test("a question that is too long is refused with the limit and a way out", asyn
   await expect(page.getByRole("alert")).toContainText("At most 1 MiB can be sent at once.");
   await expect(page.getByText("attach it as a file")).toBeVisible();
 });
+
+test("two amounts with their dollar signs outside are not a formula", async ({ page, team }) => {
+  const prices = "Between $1,000 and 2,000$, or $5–10$ a day.";
+  team.model.reply = () => [`${prices} So $2x + 1$ is $3 \\text{ or } 4$.`];
+  const answer = await say(page, "How much?");
+  await expect(answer).toContainText(prices);
+  await expect(answer.locator(".katex")).toHaveCount(2);
+});

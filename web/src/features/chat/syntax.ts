@@ -4,12 +4,14 @@ const display = /\\\[((?:(?!\\\[)[\s\S])+?)\\\]/.source;
 const inline = /\\\(((?:(?!\\\().)+?)\\\)/.source;
 // Between single dollars nothing may look like two prices, or like the sign itself, as in "Price ($)".
 const dollars = /(?<![\w\\$])\$(?![\s$)\]/"'])([^$\n]+?)(?<![\s\\("])\$(?![\w$])/.source;
+// Nor may it be a sentence from one amount to another, as in "$1,000 and 2,000$".
+const amounts = /^(?!.*[\\^_={])\d.*?(\s\p{L}{2,}\s|[–—])/u;
 const maths = new RegExp([code, doubled, display, inline, dollars].join("|"), "g");
 
 /** Models write maths in four ways. This turns them into the one that the parser reads. */
 export const withOneMathsSyntax = (text: string) =>
   text.replace(maths, (whole, kept, _fence, doubled, bracketed, parenthesised, single, at: number) => {
-    if (kept) return kept;
+    if (kept || amounts.test(single ?? "")) return whole;
     const tex: string = doubled ?? bracketed ?? parenthesised ?? single;
     const indent = text.slice(text.lastIndexOf("\n", at) + 1, at);
     const alone = !indent.trim() && /^[ \t]*(\n|$)/.test(text.slice(at + whole.length, at + whole.length + 80));
