@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
-import { expect, inspect } from "./fixtures";
+import { expect, inspect, signIn } from "./fixtures";
 import { say, test } from "./model";
 
 const rich = `## Interest
@@ -230,4 +230,29 @@ test("two amounts with their dollar signs outside are not a formula", async ({ p
   const answer = await say(page, "How much?");
   await expect(answer).toContainText(prices);
   await expect(answer.locator(".katex")).toHaveCount(2);
+});
+
+test("a draft outlasts an expired sign-in, for its writer alone", async ({ page, team, demo, refusals }) => {
+  refusals.push(401);
+  const draft = page.getByRole("textbox", { name: "Message" });
+  const kept = () => page.evaluate(() => JSON.stringify([sessionStorage, localStorage]));
+  async function expireAndSignIn(email: string) {
+    await draft.fill("A long thought");
+    await page.context().clearCookies();
+    await draft.press("Enter");
+    await signIn(page, demo, email);
+  }
+  await expect(await say(page, "Hello")).toContainText("Noted.");
+  await expect(page.getByRole("button", { name: "Send" })).toBeVisible();
+  await expireAndSignIn(team.email);
+  await expect(draft).toHaveValue("A long thought");
+  expect(await kept()).not.toContain("thought");
+
+  await page.goto("/chat");
+  await expect(page.getByRole("combobox", { name: "Model" })).not.toHaveValue("");
+  const colleague = team.email.replace("ada", "bob");
+  await demo.api(`/tenants/${team.tenantId}/users`, { email: colleague });
+  await expireAndSignIn(colleague);
+  await expect(draft).toHaveValue("");
+  expect(await kept()).not.toContain("thought");
 });

@@ -50,7 +50,7 @@ export async function joinTeam(page: Page, demo: Weir, credential: object) {
   await page.goto("/chat");
   await signIn(page, demo, email);
   await base.expect.poll(async () => (await demo.api(`/credentials/${key.id}`)).state).toBe("verified");
-  return { gatewayId: gateway.id as string, groupId: group.id as string, tenantId: tenant.id as string };
+  return { email, gatewayId: gateway.id as string, groupId: group.id as string, tenantId: tenant.id as string };
 }
 
 type Team = Awaited<ReturnType<typeof joinTeam>> & { model: Awaited<ReturnType<typeof startModel>> };

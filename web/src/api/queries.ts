@@ -24,7 +24,7 @@ type Options<T> = Pick<UseQueryOptions<T>, "enabled" | "refetchInterval" | "stal
 /** The key of the query that holds the session. */
 export const sessionKey = ["session"];
 
-function noticeSignOut(error: Error) {
+export function noticeSignOut(error: Error) {
   if (error instanceof ApiError && error.status === 401) queryClient.invalidateQueries({ queryKey: sessionKey });
 }
 

@@ -5,6 +5,7 @@ import { ApiError, answer, auth } from "@/api/client";
 import { sessionKey, useGet } from "@/api/queries";
 import type { Me, MyTenant } from "@/api/schema";
 import { Loading } from "@/ui/states";
+import { forgetDraftUnlessOf } from "./draft";
 
 export type Permission =
   | `${"inference" | "chat" | "workspace"}.use`
@@ -37,6 +38,7 @@ export function SessionProvider({ me, children }: { me: Me; children: ReactNode 
     getInitialValueInEffect: false,
     sync: false,
   });
+  useEffect(() => forgetDraftUnlessOf(me.user?.id), [me.user?.id]);
   const roams = may("platform.tenants");
   const chosen = useGet("/tenants/{id}", { path: { id: chosenId } }, { enabled: roams && Boolean(chosenId) });
   const undecided = !chosenId || (chosen.error instanceof ApiError && chosen.error.status === 404);
@@ -61,7 +63,10 @@ export function useFollowTenant(id: string | undefined) {
  */
 const restartAt = (path: string) => new Promise<never>(() => location.assign(path));
 
-export const signOut = () => auth.POST("/auth/logout").then(() => restartAt("/sign-in"));
+export const signOut = () => {
+  forgetDraftUnlessOf(undefined);
+  return auth.POST("/auth/logout").then(() => restartAt("/sign-in"));
+};
 
 export const switchAccount = (tenant_id: string | undefined, path = "/") =>
   auth.POST("/auth/tenant", { body: { tenant_id } }).then(() => restartAt(path));

@@ -116,6 +116,7 @@ export function ChatView({ title, setting, conversation, initial, temporary, vie
             <Composer
               placeholder={t(choice.draw ? "describePicture" : "askAnything")}
               takesFiles={!temporary && !choice.draw}
+              temporary={temporary}
               ready={ready && !barred}
               running={running}
               onSend={(text, file_ids) => ask({ text, file_ids }).then(toEnd)}

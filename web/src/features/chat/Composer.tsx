@@ -2,6 +2,8 @@ import { ActionIcon, CloseButton, FileButton, Loader, Textarea, Tooltip } from "
 import { ArrowUp, FileText, Paperclip, Square } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { ApiError, api, at } from "@/api/client";
+import { noticeSignOut } from "@/api/queries";
+import { useDraft } from "@/app/draft";
 import { RefusedFile } from "@/features/projects/RefusedFile";
 import { useUnread } from "@/features/projects/unread";
 import { uploadFile } from "@/features/projects/upload";
@@ -24,17 +26,18 @@ interface Props {
   /** The choice of model, and whatever else goes beside the button. */
   children: ReactNode;
   takesFiles: boolean;
+  temporary?: boolean;
   ready: boolean;
   running: boolean;
   onSend: (text: string, fileIds: string[]) => Promise<unknown>;
   onStop: () => void;
 }
 
-export function Composer({ placeholder, children, takesFiles, ready, running, onSend, onStop }: Props) {
+export function Composer({ placeholder, children, takesFiles, temporary, ready, running, onSend, onStop }: Props) {
   const t = useChatTexts();
   const c = useCommon();
   const unread = useUnread();
-  const [text, setText] = useState("");
+  const [text, setText] = useDraft(!temporary);
   const [attachments, setAttachments] = useState<Attachment[]>([]);
   const [error, setError] = useState<Error>();
   const [refused, setRefused] = useState<{ name: string; failure: Error }[]>([]);
@@ -84,6 +87,7 @@ export function Composer({ placeholder, children, takesFiles, ready, running, on
       setAttachments((all) => all.filter(({ id = "" }) => !fileIds.includes(id)));
     } catch (failure) {
       setError(failure as Error);
+      noticeSignOut(failure as Error);
     }
     setSending(false);
   }
