@@ -1,5 +1,5 @@
 import { readNumber } from "../src/form/numbers";
-import { expect } from "./fixtures";
+import { expect, look } from "./fixtures";
 import { test } from "./model";
 
 test("a number is read as it was meant, or not at all", () => {
@@ -39,4 +39,26 @@ test("a run gets its number and its list as they were typed", async ({ page, tea
   await panel.getByLabel("amount").pressSequentially("-12,50");
   await panel.getByRole("button", { name: "Run" }).click();
   await expect(page.getByText('Pay -12.5 for ["yes","yes","no"]?').first()).toBeVisible();
+});
+
+test("the playground reads its numbers as other pages do, and runs with none in doubt", async ({ page, team }) => {
+  await page.goto("/playground");
+  await page.getByLabel("Prompt", { exact: true }).fill("Hello");
+  await page.getByRole("button", { name: "Parameters" }).last().click();
+  const run = page.getByRole("button", { name: "Run" });
+  await page.getByLabel("Output limit").pressSequentially("1.000");
+  await page.getByLabel("Temperature").pressSequentially("7");
+  await run.click();
+  await expect(page.getByRole("dialog")).toContainText(/at most 2.*whole number/);
+  await look(page, "playground-numbers");
+
+  for (const [label, text] of Object.entries({ "Output limit": "1,000", Temperature: "0,7" })) {
+    await page.getByLabel(label).clear();
+    await page.getByLabel(label).pressSequentially(text);
+  }
+  await run.click();
+  await expect(page.getByText("Noted.")).toHaveCount(2);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(team.model.seen).toHaveLength(2);
+  expect(team.model.seen.find((body) => body.includes('"temperature":0.7'))).toMatch(/tokens":1000\b/);
 });

@@ -133,16 +133,18 @@ export function NumberField({
   scale = 1,
   decimals = scale > 1 ? 3 : 0,
   signed,
+  most = Number.POSITIVE_INFINITY,
   short,
   ...props
-}: NumberProps & { unit?: string; decimals?: number; scale?: number; signed?: boolean }) {
+}: NumberProps & { unit?: string; decimals?: number; scale?: number; signed?: boolean; most?: number }) {
   const c = useCommon();
   const language = useLanguage();
   const [typed, setTyped] = useState<{ text: string; value?: number; unread: boolean }>();
   // What is typed stays until the value changes by other means: "0.0" may be on its way to "0.05".
   const shown = typed?.value === field.value ? typed : undefined;
   const stored = field.value === undefined ? undefined : field.value / scale;
-  const mistake = shown?.unread ? c(decimals ? "notNumber" : "notWhole") : "";
+  const excess = (stored ?? 0) > most ? c("atMost", { most }) : "";
+  const mistake = shown?.unread ? c(decimals ? "notNumber" : "notWhole") : excess;
   return (
     <TextInput
       {...plain}

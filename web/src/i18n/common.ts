@@ -72,5 +72,6 @@ export const useCommon = defineTexts("common", {
     "Geben Sie eine Zahl wie 1500 oder 1,5 ein.",
     "Voer een getal in, zoals 1500 of 1,5.",
   ],
+  atMost: ["Enter at most {{most}}.", "Geben Sie höchstens {{most}} ein.", "Voer hoogstens {{most}} in."],
   notWhole: ["Enter a whole number.", "Geben Sie eine ganze Zahl ein.", "Voer een geheel getal in."],
 });

@@ -1,19 +1,6 @@
-import {
-  ActionIcon,
-  Button,
-  Group,
-  Loader,
-  NumberInput,
-  Popover,
-  Select,
-  Stack,
-  Switch,
-  Tabs,
-  Text,
-  Textarea,
-} from "@mantine/core";
+import { ActionIcon, Button, Group, Loader, Popover, Select, Stack, Switch, Tabs, Text, Textarea } from "@mantine/core";
 import { Code, SlidersHorizontal, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Offer, PlaygroundRequest, WorkspaceMessage, WorkspaceParameters } from "@/api/schema";
 import { useSession } from "@/app/session";
 import { Reasoning, readable } from "@/features/chat/Answer";
@@ -23,6 +10,8 @@ import { ModelPicker } from "@/features/chat/ModelPicker";
 import { MaskedDetail, ReceiptFacts } from "@/features/chat/receipts";
 import { useChatTexts } from "@/features/chat/texts";
 import { useBaseUrl } from "@/features/gateways/gateway";
+import { fieldsOf, makeField } from "@/form/field";
+import { NumberField } from "@/form/inputs";
 import { ErrorNotice } from "@/ui/notices";
 import { Dialog, openOverlay } from "@/ui/overlay";
 import { CodeBlock } from "@/ui/values";
@@ -30,6 +19,10 @@ import { languages } from "./code";
 import classes from "./playground.module.css";
 import type { Run } from "./runs";
 import { usePlaygroundTexts } from "./texts";
+
+/** Points at a number that cannot be used. Until it is mended, its box stays open and nothing runs. */
+export const parametersAreSound = () =>
+  document.querySelector<HTMLInputElement>("[data-parameters] input:invalid")?.reportValidity() ?? true;
 
 function Parameters({
   value,
@@ -40,31 +33,34 @@ function Parameters({
 }) {
   const t = usePlaygroundTexts();
   const chat = useChatTexts();
-  const number = (name: "temperature" | "top_p" | "max_completion_tokens") => ({
-    placeholder: t("default"),
-    hideControls: true,
-    min: 0,
-    defaultValue: value[name],
-    onValueChange: ({ floatValue }: { floatValue?: number }) => onChange({ ...value, [name]: floatValue }),
-  });
+  const [opened, setOpened] = useState(false);
+  const fields = fieldsOf(makeField("", value, new Map(), (change) => onChange(change(value) ?? {})));
+  const toggle = () => setOpened(!opened || !parametersAreSound());
   const isTuned = Object.values(value).some((setting) => setting !== undefined);
   return (
-    <Popover position="bottom-end" shadow="md" width={240} trapFocus returnFocus>
+    <Popover opened={opened} onDismiss={toggle} position="bottom-end" shadow="md" width={240} trapFocus returnFocus>
       <Popover.Target>
         <ActionIcon
           size="sm"
           aria-label={t("parameters")}
           title={t("parameters")}
+          onClick={toggle}
           {...(isTuned && { variant: "light", color: "blue" })}
         >
           <SlidersHorizontal />
         </ActionIcon>
       </Popover.Target>
-      <Popover.Dropdown>
+      <Popover.Dropdown data-parameters>
         <Stack gap="xs">
-          <NumberInput label={t("temperature")} max={2} step={0.1} {...number("temperature")} />
-          <NumberInput label={t("topP")} max={1} step={0.05} {...number("top_p")} />
-          <NumberInput label={t("maxTokens")} allowDecimal={false} {...number("max_completion_tokens")} />
+          <NumberField
+            field={fields.temperature}
+            label={t("temperature")}
+            placeholder={t("default")}
+            decimals={6}
+            most={2}
+          />
+          <NumberField field={fields.top_p} label={t("topP")} placeholder={t("default")} decimals={6} most={1} />
+          <NumberField field={fields.max_completion_tokens} label={t("maxTokens")} placeholder={t("default")} />
           <Select
             label={chat("effort")}
             placeholder={t("default")}

@@ -16,7 +16,7 @@ import { useChatTexts } from "@/features/chat/texts";
 import { ErrorNotice, Notice } from "@/ui/notices";
 import { Page } from "@/ui/Page";
 import { Status } from "@/ui/values";
-import { Column } from "./Column";
+import { Column, parametersAreSound } from "./Column";
 import classes from "./playground.module.css";
 import { useRuns } from "./runs";
 import { usePlaygroundTexts } from "./texts";
@@ -75,7 +75,7 @@ export default function PlaygroundPage() {
   const running = setups.some(({ key }) => runs[key]?.running);
   const runnable = Boolean(prompt.trim() && models.length) && tools !== null;
   function runAll() {
-    for (const setup of runnable ? setups : []) start(setup.key, requestOf(setup));
+    for (const setup of runnable && parametersAreSound() ? setups : []) start(setup.key, requestOf(setup));
   }
 
   const finished = setups.flatMap(({ key }) => (!runs[key]?.error && runs[key]?.receipt) || []);
