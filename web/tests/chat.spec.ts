@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { setTimeout as pause } from "node:timers/promises";
-import { expect, inspect, signIn } from "./fixtures";
+import { expect, inspect, look, signIn } from "./fixtures";
 import { say, test } from "./model";
 
 const rich = `## Interest
@@ -255,4 +255,23 @@ test("a draft outlasts an expired sign-in, for its writer alone", async ({ page,
   await expireAndSignIn(colleague);
   await expect(draft).toHaveValue("");
   expect(await kept()).not.toContain("thought");
+});
+
+test("a budget's refusal is in the page's language, and names no field of the API", async ({ page, team, demo }) => {
+  await demo.api(`/groups/${team.groupId}`, { budget_usd: 0.005 }, "PATCH");
+  await page.goto("/playground");
+  await page.getByLabel("Prompt", { exact: true }).fill("Hello");
+  await page.getByRole("button", { name: "Remove this model" }).last().click();
+  await page.getByRole("button", { name: "Parameters" }).click();
+  await page.getByLabel("Output limit").fill("9000");
+  await page.getByRole("button", { name: "Run" }).click();
+  await expect(page.getByRole("alert")).toContainText(/An output limit of \d+ tokens would fit/);
+  await look(page, "playground-budget");
+
+  await demo.api(`/groups/${team.groupId}`, { budget_usd: 0 }, "PATCH");
+  await page.evaluate(() => localStorage.setItem("weir-language", "de"));
+  await page.goto("/chat");
+  await page.getByRole("textbox", { name: "Nachricht" }).fill("Hallo");
+  await page.getByRole("button", { name: "Senden" }).click();
+  await expect(page.getByRole("alert")).toContainText(/Das Monatsbudget der Gruppe von 0(,0+)? USD ist aufgebraucht/);
 });

@@ -132,3 +132,19 @@ test("advice on a key names a setting by its label", async ({ page, demo, provid
   await page.goto(`/settings/keys/${key.id}`);
   await expect(page.getByText("consent to probes with “Probe budget per month”")).toBeVisible();
 });
+
+test("advice labels a profile's confidence and a key's quota, and leaves the plain word", async ({ page, demo }) => {
+  const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "labels" });
+  const spec = { provider: "openai", secret: "sk-proj-simulated", base_url: `${demo.simulatorUrl}/openai/v1` };
+  const key = await demo.api(`/gateways/${gateway.id}/credentials`, spec);
+  const en = "Profiles with min_confidence may refuse it. Declare them in quota. Its credit or quota is used up.";
+  await page.route(`**/credentials/${key.id}{,/matrix*}`, async (route) => {
+    const json = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...json, messages: { en } } });
+  });
+  await page.goto(`/settings/keys/${key.id}`);
+  await expect(page.getByRole("main")).toContainText(
+    "with “Least confidence” may refuse it. Declare them in “Declared requests per minute”. Its credit or quota is",
+  );
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});

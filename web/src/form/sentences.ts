@@ -58,6 +58,16 @@ export const mistakes: Sentences = {
     "Geben Sie eine URL ein, die mit https:// beginnt.",
     "Voer een URL in die met https:// begint.",
   ],
+  "cannot be given together with metadata_url": [
+    "Geben Sie entweder die Metadaten oder ihre URL an.",
+    "Geef de metadata of de URL ervan op, niet beide.",
+    "Give either the metadata or its URL.",
+  ],
+  "is an admin key, which cannot run models; %s": [
+    "Das ist ein Admin-Schlüssel, der keine Modelle aufrufen kann. Erstellen Sie einen gewöhnlichen API-Schlüssel; dieser passt zu „Admin-Schlüssel“.",
+    "Dit is een beheerderssleutel, die geen modellen kan aanroepen. Maak een gewone API-sleutel; deze hoort bij ‘Beheerderssleutel’.",
+    "This is an admin key, which cannot run models. Create an ordinary API key; this one goes under “Admin key”.",
+  ],
   "must end before /.well-known/": ["Lassen Sie alles ab /.well-known/ weg.", "Laat alles vanaf /.well-known/ weg."],
   "must hold no password, query or fragment; the key goes in secret": [
     "Die URL darf kein Passwort, keine Parameter und kein Fragment enthalten.",

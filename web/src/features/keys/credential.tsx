@@ -41,12 +41,16 @@ export function StateBadge({ state }: { state: string }) {
   return <Status tone={tones[state] ?? "neutral"}>{useKeyTexts().of("state", state)}</Status>;
 }
 
-/** The labels of the API's fields that the server's advice names. */
+/** The labels of the API's fields that the server's advice names, by patterns, since some are also plain words. */
 const labels = {
   admin_secret: "label.Admin key",
   api_version: "label.API version",
   base_url: "label.Base URL",
+  "binding\\.deployment_type": "label.Deployment type",
   max_age_sec: "maxAge",
+  min_confidence: "minConfidence",
+  "(?<=(one to|in|aan) )models(?=;| und| en)": "models",
+  "(?<=\\bin )quota": "requestQuota",
   price_as: "priceAs",
   probe_budget_usd: "probeBudget",
   rotate_by: "rotateBy",
@@ -59,7 +63,7 @@ export function useAdvice() {
   const language = useLanguage();
   return (messages: Record<Language, string>) =>
     Object.entries(labels).reduce(
-      (text, [field, label]) => text.replaceAll(field, t("quoted", { label: t(label) })),
+      (text, [field, label]) => text.replace(new RegExp(field, "g"), t("quoted", { label: t(label) })),
       messages[language],
     );
 }

@@ -72,6 +72,7 @@ export const useKeyTexts = defineTexts("keys", {
     "{{verified}} van {{total}} geverifieerd",
   ],
   confidence: ["Confidence", "Vertrauen", "Vertrouwen"],
+  minConfidence: ["Least confidence", "Mindestvertrauen", "Minimaal vertrouwen"],
   zone: ["Zone", "Zone", "Zone"],
   repair: ["How to repair it", "Abhilfe", "Zo herstelt u het"],
   evidence: ["Evidence", "Nachweis", "Bewijs"],

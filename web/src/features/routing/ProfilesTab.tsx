@@ -4,6 +4,7 @@ import { useList } from "@/api/queries";
 import type { Profile } from "@/api/schema";
 import { useSession } from "@/app/session";
 import { useGateway } from "@/features/gateways/gateway";
+import { useKeyTexts } from "@/features/keys/texts";
 import { endpoints, probedFeatures, useProviderTexts } from "@/features/providers/catalogue";
 import { FormPanel } from "@/form/frames";
 import { MultiField, SelectField, TagsField, TextField } from "@/form/inputs";
@@ -96,6 +97,7 @@ function ProfilePanel({ gatewayId, profile }: { gatewayId: string; profile?: Pro
       ? api.PATCH("/profiles/{id}", { ...at(profile.id), body: patch })
       : api.POST("/gateways/{id}/profiles", { ...at(gatewayId), body }),
   );
+  const keyTexts = useKeyTexts();
   const f = form.fields;
   return (
     <FormPanel title={profile?.name ?? t("newProfile")} form={form} of={profile} readOnly={!may("gateways.manage")}>
@@ -123,7 +125,7 @@ function ProfilePanel({ gatewayId, profile }: { gatewayId: string; profile?: Pro
       <Row>
         <SelectField
           field={f.min_confidence}
-          label={t("minConfidence")}
+          label={keyTexts("minConfidence")}
           placeholder={t("any")}
           options={words.options("confidence", ["shallow", "runtime_only", "deep"])}
         />

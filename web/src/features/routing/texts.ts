@@ -92,7 +92,6 @@ export const useRoutingTexts = defineTexts("routing", {
   needs: ["Needs", "Benötigt", "Vereist"],
   endpoint: ["Endpoint", "Endpunkt", "Eindpunt"],
   regions: ["Zones or regions", "Zonen oder Regionen", "Zones of regio's"],
-  minConfidence: ["Least confidence", "Mindestvertrauen", "Minimaal vertrouwen"],
   minUsage: ["Least usage reporting", "Mindest-Verbrauchsmeldung", "Minimale gebruiksrapportage"],
   any: ["Any", "Beliebig", "Elke"],
 
