@@ -15,11 +15,13 @@ interface FormProps {
   /** Stands below the error, if there is one. */
   footer: ReactNode;
   onSaved?: () => void;
+  /** Names the place of an error whose input is not on screen. */
+  placeOf?: (path: string) => string;
   children: ReactNode;
 }
 
 /** A form element. After a refusal it goes to the first marked input, and lists the errors that have none. */
-export function FormBody({ form, footer, onSaved, children }: FormProps) {
+export function FormBody({ form, footer, onSaved, placeOf = (path) => path, children }: FormProps) {
   const c = useCommon();
   const t = useErrorTexts();
   const element = useRef<HTMLFormElement>(null);
@@ -55,7 +57,7 @@ export function FormBody({ form, footer, onSaved, children }: FormProps) {
       {form.errors.size > 0 ? (
         <Notice tone="bad" title={t(unmarked.length ? "code.invalid_request" : "checkFields")}>
           {unmarked.map(([path, message]) => (
-            <div key={path}>{path ? `${path}: ${message}` : message}</div>
+            <div key={path}>{path ? `${placeOf(path)}: ${message}` : message}</div>
           ))}
         </Notice>
       ) : (
@@ -144,13 +146,14 @@ export function FormPanel({
 }
 
 /** A form that fills a page. A bar offers to save once something has changed. */
-export function SettingsForm({ form, ...inputs }: FrameProps) {
+export function SettingsForm({ form, placeOf, ...inputs }: FrameProps & Pick<FormProps, "placeOf">) {
   const c = useCommon();
   const askToDiscard = useAskToDiscard();
   useBlocker({ disabled: !form.dirty, shouldBlockFn: async () => !(await askToDiscard()) });
   return (
     <FormBody
       form={form}
+      placeOf={placeOf}
       onSaved={() => toast(c("saved"))}
       footer={
         form.dirty && (

@@ -68,9 +68,17 @@ function Tile(props: { node: NodeProps; icon: LucideIcon; title: string; detail:
   );
 }
 
-function StartNode(node: NodeProps<Node<{ inputs: string[] }>>) {
+function StartNode(node: NodeProps<Node<{ inputs: string[]; mistaken: boolean }>>) {
   const t = useWorkflowTexts();
-  return <Tile node={node} icon={Play} title={t("start")} detail={node.data.inputs.join(", ") || t("noInputs")} />;
+  return (
+    <Tile
+      node={node}
+      icon={Play}
+      title={t("start")}
+      detail={node.data.inputs.join(", ") || t("noInputs")}
+      mistaken={node.data.mistaken}
+    />
+  );
 }
 
 function StepNode(node: NodeProps<Node<{ field: Field<WorkflowStep> }>>) {

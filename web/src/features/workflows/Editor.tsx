@@ -11,6 +11,7 @@ import { useForm } from "@/form/useForm";
 import { useCommon } from "@/i18n/common";
 import { Canvas } from "./Canvas";
 import { layOut, type Placed, type Slot } from "./layout";
+import { usePlaceOf } from "./places";
 import { StepFields } from "./StepFields";
 import { type Kind, newStep } from "./steps";
 import { useWorkflowTexts } from "./texts";
@@ -27,6 +28,7 @@ export default function Editor({ workflow }: { workflow: Workflow }) {
   const names = (form.value.inputs ?? []).flatMap(({ name }) => name ?? []);
   const { nodes, edges, placed } = layOut(form.fields.steps, names, { yes: c("yes"), no: c("no") });
   const step = placed.get(selected);
+  const placeOf = usePlaceOf(placed);
   const edits = workflow.role !== "viewer";
 
   const select = (id: string) => {
@@ -38,7 +40,7 @@ export default function Editor({ workflow }: { workflow: Workflow }) {
     select(`${list.path}[${index}]`);
   };
   return (
-    <SettingsForm form={form}>
+    <SettingsForm form={form} placeOf={placeOf}>
       <div className={classes.editor}>
         <Canvas
           nodes={nodes}

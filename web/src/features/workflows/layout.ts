@@ -82,6 +82,7 @@ export function layOut(steps: Field<WorkflowStep[]>, inputs: string[], words: { 
   }
 
   const reach = [...inputs.map((name) => `inputs.${name}`), "run.date", "run.id"];
-  draw(steps, 0, put("start", "start", { inputs }, 0, 0, []), [{ id: "start" }], reach);
+  const mistaken = [...steps.errors.keys()].some((path) => !path.startsWith(steps.path));
+  draw(steps, 0, put("start", "start", { inputs, mistaken }, 0, 0, []), [{ id: "start" }], reach);
   return { nodes, edges, placed };
 }
