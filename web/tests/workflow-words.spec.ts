@@ -19,3 +19,14 @@ test("a mistake in a step that is not open is named by the step and the label", 
   await expect(page.getByRole("alert")).toContainText("approval_1 · What to approve: This is required.");
   await look(page, "workflow-mistakes");
 });
+
+test("why a run has failed is told in the page's language", async ({ page, team }) => {
+  const steps = [{ name: "check", kind: "condition", value: "viel", operator: "greater", operand: "5" }];
+  const data = { name: "Limit", gateway_id: team.gatewayId, steps };
+  const { id } = await (await page.request.post("/admin/v1/workflows", { data })).json();
+  const run = await page.request.post(`/admin/v1/workflows/${id}/runs`, { data: {} });
+  await page.evaluate(() => localStorage.setItem("weir-language", "de"));
+  await page.goto(`/workflows/runs/${(await run.json()).id}`);
+  await expect(page.getByRole("alert").first()).toContainText('"viel" und "5" sind nicht beides Zahlen.');
+  await look(page, "workflow-failed");
+});

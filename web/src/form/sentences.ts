@@ -175,6 +175,29 @@ export const mistakes: Sentences = {
     "Beginnen Sie mit a bis z, und verwenden Sie höchstens 40 Zeichen aus a bis z, 0 bis 9 und _.",
     "Begin met a tot z, en gebruik hoogstens 40 tekens uit a tot z, 0 tot 9 en _.",
   ],
+  "must be like https://example.com/path, with references only after the host": [
+    "Schreiben Sie etwa https://example.com/pfad. Eingefügte Werte dürfen erst nach dem Host stehen.",
+    "Schrijf bijvoorbeeld https://example.com/pad. Ingevoegde waarden mogen pas na de host staan.",
+  ],
+  "must be JSON, with references inside strings, as in %s": [
+    "Schreiben Sie JSON, mit eingefügten Werten in Anführungszeichen, etwa $1.",
+    "Schrijf JSON, met ingevoegde waarden tussen aanhalingstekens, zoals $1.",
+  ],
+  "cannot be sent with GET": ["Das lässt sich mit GET nicht senden.", "Dit kan niet met GET worden verzonden."],
+  "is no header that a step may set": [
+    "Diesen Header darf ein Schritt nicht setzen.",
+    "Deze header mag een stap niet instellen.",
+  ],
+  "must be a letter and at most 23 more letters, digits or hyphens": [
+    "Beginnen Sie mit einem Buchstaben, gefolgt von höchstens 23 Buchstaben, Ziffern oder Bindestrichen.",
+    "Begin met een letter, gevolgd door hoogstens 23 letters, cijfers of koppeltekens.",
+  ],
+  "must be one line of at most %d characters, with a letter or a digit": [
+    "Verwenden Sie höchstens $1 Zeichen, darunter einen Buchstaben oder eine Ziffer.",
+    "Gebruik hoogstens $1 tekens, waaronder een letter of een cijfer.",
+  ],
+  "expected number <= %d": ["Erlaubt ist höchstens $1.", "Hoogstens $1 is toegestaan.", "Enter at most $1."],
+  "expected number >= %d": ["Nötig ist mindestens $1.", "Minstens $1 is nodig.", "Enter at least $1."],
   "is used twice": ["Das kommt zweimal vor.", "Dit komt twee keer voor.", "This is used twice."],
   "refers to %.60s, which is no input or earlier step": [
     "$1 ist weder eine Eingabe noch ein früherer Schritt.",

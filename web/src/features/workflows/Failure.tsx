@@ -1,8 +1,8 @@
 import { useErrorTexts } from "@/api/errors";
-import { refusals } from "@/api/sentences";
 import { defineTexts } from "@/i18n";
 import { useWording } from "@/i18n/wording";
 import { Notice } from "@/ui/notices";
+import { failures } from "./sentences";
 
 const useT = defineTexts("failures", {
   "code.rejected": ["A step was rejected.", "Ein Schritt wurde abgelehnt.", "Een stap is afgewezen."],
@@ -48,7 +48,7 @@ export function Failure({ code, message }: { code: string; message: string }) {
   const title = useT().of("code", code, useErrorTexts().of("code", code, ""));
   return (
     <Notice tone="bad" title={title}>
-      {useWording(refusals)(message)}
+      {useWording(failures)(message)}
     </Notice>
   );
 }
