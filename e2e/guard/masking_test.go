@@ -270,7 +270,7 @@ func TestNoValueReachesTheLogOrASideCall(t *testing.T) {
 	w.MustNotHold(markers[0], private[0], private[1])
 }
 
-func TestOneEndUserCannotGuessWhatIsRememberedOfAnother(t *testing.T) {
+func TestOneEndUserCannotGuessWhatIsStoredOfAnother(t *testing.T) {
 	t.Parallel()
 	w := config("{type: pii_protector, remember: true}", "").Run(t)
 	w.Sim.Respond(echo)

@@ -69,7 +69,7 @@ func TestPlaceholdersAreStableForACallerAndTellNothingAcrossCallers(t *testing.T
 	const text = "Mail ada@example.org, bob@example.org and ada@example.org"
 	_, first := newBench(t, protector).say(text)
 	own := placeholders(first)
-	if len(own) != 3 || own[0] != own[2] || own[0] == own[1] || len(own[0]) != len("[EMAIL_a1b2c3]") {
+	if len(own) != 3 || own[0] != own[2] || own[0] == own[1] || len(own[0]) != len("[EMAIL_a1b2c3d4e5f6]") {
 		t.Fatal(first)
 	}
 	otherNode := newBench(t, protector)
@@ -83,35 +83,21 @@ func TestPlaceholdersAreStableForACallerAndTellNothingAcrossCallers(t *testing.T
 	}
 }
 
-// twins returns two addresses whose usual placeholder is the same.
-func twins(b *bench) (first, second string) {
-	s, seen := b.chain.Begin(context.Background(), b.caller), map[string]string{}
-	for i := 0; ; i++ {
-		address := fmt.Sprintf("u%d@example.org", i)
-		placeholder := s.masks.Usual("EMAIL", []byte(address))
-		if seen[placeholder] != "" {
-			return seen[placeholder], address
-		}
-		seen[placeholder] = address
-	}
-}
-
 func TestTwoValuesNeverShareAPlaceholder(t *testing.T) {
 	b := newBench(t, protector)
-	first, second := twins(b)
+	const first, second = "u43790949@example.org", "u45089091@example.org" // found by trying them all
+	if m := b.chain.Begin(context.Background(), b.caller).masks; m.Usual("EMAIL", []byte(first)) != m.Usual("EMAIL", []byte(second)) {
+		t.Fatal("their usual placeholders differ")
+	}
 	text := first + " and " + second
 	if s, sent := b.say(text); placeholders(sent)[0] == placeholders(sent)[1] || must(chat.answer(s, saying{text: sent})).text != text {
 		t.Error(sent)
 	}
 
-	b = newBench(t, protector)
-	store := func(text string) string {
-		_, sent := b.send(chat, `{"model":"m","context_management":{},"messages":[{"role":"user","content":"`+text+`"}]}`)
-		return placeholders(sent)[0]
-	}
-	one := store(first)
+	b = newBench(t, `{"type":"pii_protector","remember":true}`)
+	_, one := b.say(first)
 	for range 2 {
-		other := store(second)
+		_, other := b.say(second)
 		if s, _ := b.say("who?"); must(chat.answer(s, saying{text: one + " and " + other})).text != text {
 			t.Errorf("in separate requests they became %s and %s", one, other)
 		}

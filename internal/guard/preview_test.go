@@ -15,7 +15,7 @@ func TestAPreviewMarksWhatWouldBeReplacedFlaggedOrBlocked(t *testing.T) {
 	for _, tt := range []struct{ text, want, blockedBy string }{
 		{"", `^$`, ""},
 		{"Größe 7", `^Größe 7$`, ""},
-		{"Größe: mail ada@example.com the offer K-17.", `^Größe: mail <mask \[EMAIL_\w{6}\]> the <flag > <scrub \[REDACTED\]>\.$`, ""},
+		{"Größe: mail ada@example.com the offer K-17.", `^Größe: mail <mask \[EMAIL_\w{12}\]> the <flag > <scrub \[REDACTED\]>\.$`, ""},
 		{"On Bluebird", `^On <block >$`, "codenames"},
 	} {
 		preview, err := chain.Preview(t.Context(), tt.text)

@@ -52,12 +52,7 @@ func (c *Chain) Begin(ctx context.Context, caller Caller) *Session {
 	mac := hmac.New(sha256.New, caller.Key)
 	mac.Write([]byte(caller.ID))
 	key := mac.Sum(nil)
-	s := &Session{Caller: caller, chain: c, ctx: ctx, callerID: digestOf(key), masks: mask.NewMap(key)}
-	// One token may serve many people, and whoever guesses a remembered placeholder gets its value.
-	if s.masks.Long = c.remembers; c.remembers {
-		s.callerID = digestOf(append(key, 'L')) // the memo of short placeholders does not apply
-	}
-	return s
+	return &Session{Caller: caller, chain: c, ctx: ctx, callerID: digestOf(key), masks: mask.NewMap(key)}
 }
 
 // Conceal returns a short text from outside the body, such as a header's value, as the log may keep it.
@@ -73,7 +68,7 @@ func (s *Session) Conceal(text string) string {
 	for _, m := range merge(marks) {
 		with := m.rule.Replacement
 		if m.rule.Action == Mask {
-			with = s.masks.Short(string(m.Type), plain[m.Start:m.End]) // an end user keeps one name in the log
+			with = s.masks.Pseudonym(string(m.Type), plain[m.Start:m.End])
 		}
 		edits = append(edits, texts.Edit{Start: m.Start, End: m.End, With: with})
 	}

@@ -11,9 +11,6 @@ import (
 
 // A Map holds the placeholders of one request. It is for one goroutine.
 type Map struct {
-	// Long gives every value the long placeholder, which cannot be guessed.
-	Long bool
-
 	mac          hash.Hash
 	sum          [sha256.Size]byte
 	placeholders map[string]string // by value
@@ -38,15 +35,10 @@ func (m *Map) Digest(data []byte) []byte {
 }
 
 // Usual returns the placeholder that a value gets unless another value has it. It adds nothing to m.
-func (m *Map) Usual(label string, value []byte) string {
-	if m.Long {
-		return m.spell(label, value, longDigits)
-	}
-	return m.Short(label, value)
-}
+func (m *Map) Usual(label string, value []byte) string { return m.spell(label, value, usualDigits) }
 
-// Short is Usual without regard to Long.
-func (m *Map) Short(label string, value []byte) string { return m.spell(label, value, shortDigits) }
+// Pseudonym returns the start of that, which names a value in the log and restores nothing.
+func (m *Map) Pseudonym(label string, value []byte) string { return m.spell(label, value, shortDigits) }
 
 func (m *Map) spell(label string, value []byte, digits int) string {
 	text := append(append(append(make([]byte, 0, maxSize), '['), label...), '_')

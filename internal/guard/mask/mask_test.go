@@ -28,7 +28,7 @@ func FuzzEveryPlaceholderIsFoundAndHeldWhileItIsCut(f *testing.F) {
 	f.Add("", "a"+strings.Repeat(" ", 40)+"b", "")
 	f.Fuzz(func(t *testing.T, before, name, value string) {
 		m := NewMap(nil)
-		for _, digits := range []int{shortDigits, longDigits} {
+		for _, digits := range []int{shortDigits, usualDigits, longDigits} {
 			placeholder := m.spell(Label(name), []byte(value), digits)
 			text, last := []byte(before+placeholder), ""
 			for start, end := range Placeholders(text) {

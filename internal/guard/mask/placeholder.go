@@ -1,6 +1,6 @@
 // Package mask gives personal data its placeholders and takes them back.
 //
-// A placeholder such as [PERSON_a1b2c3] holds the start of a keyed hash of its value. Each caller has
+// A placeholder such as [PERSON_a1b2c3d4e5f6] holds the start of a keyed hash of its value. Each caller has
 // a key of its own, so a value's placeholder is the same in every turn and on every node with nothing
 // stored, and says nothing about the placeholders of other callers.
 package mask
@@ -13,9 +13,11 @@ import (
 
 const (
 	maxLabel = 32
-	// A placeholder has the short number of hex digits unless another value has those already.
-	shortDigits, longDigits = 6, 16
-	maxSize                 = len("[_]") + maxLabel + longDigits
+	// One token may serve many people, and whoever guesses a stored placeholder gets its value.
+	usualDigits = 12
+	longDigits  = 16 // if another value has the usual ones
+	shortDigits = 6  // in a pseudonym
+	maxSize     = len("[_]") + maxLabel + longDigits
 )
 
 // Label returns name as a placeholder's type: capital letters and underscores.
