@@ -78,7 +78,7 @@ func TestAnInputPassesAtItsLimitAndIsRefusedBeyondWithTheCause(t *testing.T) {
 		"lines of a batch":  {100_000, 400, "100000 requests", true, func(n int) *rig.Response { return batch(n, "m") }},
 		"models of a batch": {32, 400, "32 models", false, func(n int) *rig.Response { return batch(n, "m#") }},
 
-		"an admin request":  {1 << 20, 413, "1048576", true, func(n int) *rig.Response { return w.Admin("POST /tenants", x(n)) }},
+		"an admin request":  {1 << 20, 413, "1 MiB", true, func(n int) *rig.Response { return w.Admin("POST /tenants", x(n)) }},
 		"mistakes named":    {100, 400, "and 1 more", true, entries(`"endpoints":[%s]`, `"x"`)},
 		"an allow-list":     {1000, 400, "at most 1000", false, entries(`"models":[%s]`, `"m#"`)},
 		"addresses":         {10_000, 400, "at most 10000", false, entries(`"ip_allowlist":[%s]`, `"::#"`)},
@@ -94,7 +94,7 @@ func TestAnInputPassesAtItsLimitAndIsRefusedBeyondWithTheCause(t *testing.T) {
 			return w.Admin("POST /gateways/"+gateway+"/rules", fmt.Sprintf(`{"conditions":[{"field":"model","op":"regex","value":"a{1000}b{1000}c{%d}"}],"actions":{"model":"m"}}`, n))
 		}},
 
-		"a CSV file": {4 << 20, 413, "4194304", true, func(n int) *rig.Response { return imported("rates", x(n)) }},
+		"a CSV file": {4 << 20, 413, "4 MiB", true, func(n int) *rig.Response { return imported("rates", x(n)) }},
 		"its columns": {250, 400, "250 columns", false, func(n int) *rig.Response {
 			return imported("rates", "date,usd,"+list(n-2, "c#")+"\n2026-01-02,1.1")
 		}},
