@@ -58,6 +58,13 @@ func TestARuleThatChangesOnlyTheModelKeepsTheProviderThatTheCallerChose(t *testi
 	servedBy(t, w.Chat("azure/retired"), "openai/gpt-4o")
 }
 
+func TestADeploymentNamedProdIsNoProModel(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Credentials: rig.Credential("azure", "")}.Run(t)
+	w.Post(chatPath, rig.ChatBody("azure/gpt-4o-prod", `"stop":["x"]`)).Expect(200)
+	w.Post(chatPath, rig.ChatBody("azure/gpt-5-pro", `"stop":["x"]`)).Refused(400, "model_capability_mismatch", "stop sequences")
+}
+
 func TestAResponsesCallerReachesOpenRouterInItsOwnDialect(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Credentials: rig.Credential("openrouter", "")}.Run(t)

@@ -89,7 +89,8 @@ func (a *Account) hasResponses() bool {
 // and from GPT-5.6 on, tools together with reasoning. A chat caller chose that API, and is moved
 // only if the model is not served on it at all.
 func needsResponses(caller dialect.Name, r *dialect.Request, model string) bool {
-	if dialect.ContainsAny(model, "codex", "-pro", "deep-research", "computer-use") && (strings.HasPrefix(model, "gpt-") || len(model) > 1 && model[0] == 'o' && model[1] <= '9') {
+	special := dialect.HasWord(model, "codex", "pro") || dialect.ContainsAny(model, "deep-research", "computer-use")
+	if special && (strings.HasPrefix(model, "gpt-") || len(model) > 1 && model[0] == 'o' && model[1] <= '9') {
 		return true
 	}
 	newer := strings.HasPrefix(model, "gpt-") && model >= "gpt-5.6" && model < "gpt-:"

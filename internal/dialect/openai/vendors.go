@@ -116,7 +116,7 @@ func ModelOf(t *dialect.Target) Model {
 		return m
 	}
 	m.Number, m.Known = dialect.Version(name, "gpt-")
-	m.Reasons = m.Number >= 500 && !dialect.ContainsAny(name, "-chat", "-search")
+	m.Reasons = m.Number >= 500 && !dialect.HasWord(name, "chat", "search")
 	switch {
 	case m.Number >= 560:
 		m.most = dialect.EffortMax
@@ -124,8 +124,8 @@ func ModelOf(t *dialect.Target) Model {
 		m.most = dialect.EffortXHigh
 	}
 	switch {
-	case !m.Reasons, dialect.ContainsAny(name, "-codex", "-astra"), m.Number >= 610 && strings.Contains(name, "-sol"):
-	case strings.Contains(name, "-pro"):
+	case !m.Reasons, dialect.HasWord(name, "codex", "astra"), m.Number >= 610 && dialect.HasWord(name, "sol"):
+	case dialect.HasWord(name, "pro"):
 		m.least = dialect.EffortHigh
 	case m.Number == 500:
 		m.least = dialect.EffortMinimal
