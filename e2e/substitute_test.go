@@ -33,6 +33,8 @@ func TestAModelThatWeirChoseGetsOnlySettingsThatItTakes(t *testing.T) {
 		{responses, "openai/gpt-5", `"input":"Hi","temperature":0.2,"reasoning":{"effort":"xhigh"}`, `{"reasoning":{"effort":"high"}}`, `["reasoning effort xhigh","temperature"]`},
 		{responses, "azure/gpt-5-prod", `"input":"Hi","reasoning":{"effort":"low"}`, `{"reasoning":{"effort":"low"}}`, ""},
 		{responses, "azure/gpt-5-chatbot", `"input":"Hi","reasoning":{"effort":"low"}`, `{"reasoning":{"effort":"low"}}`, ""},
+		{responses, "openai/gpt-5.2-pro", `"input":"Hi","reasoning":{"effort":"medium"}`, `{"reasoning":{"effort":"medium"}}`, ""},
+		{responses, "openai/gpt-5.1-codex-max", `"input":"Hi","reasoning":{"effort":"xhigh"}`, `{"reasoning":{"effort":"xhigh"}}`, ""},
 		{responses, "openai/gpt-4.1", `"input":"Hi","reasoning":{"effort":"low"},"include":["reasoning.encrypted_content"]`, `{"include":[]}`, `["reasoning"]`},
 		{messages, "anthropic/claude-opus-4-7", `"max_tokens":50,"temperature":0.2,` + hello, `{"max_tokens":50}`, `["temperature"]`},
 		{messages, "anthropic/claude-haiku-4-5", `"max_tokens":50,"temperature":0.2,"top_p":0.5,` + hello, `{"max_tokens":50,"temperature":0.2}`, `["top_p"]`},

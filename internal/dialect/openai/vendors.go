@@ -120,11 +120,13 @@ func ModelOf(t *dialect.Target) Model {
 	switch {
 	case m.Number >= 560:
 		m.most = dialect.EffortMax
-	case m.Number >= 520:
+	case m.Number >= 520, strings.Contains(name, "-codex-max"):
 		m.most = dialect.EffortXHigh
 	}
 	switch {
 	case !m.Reasons, dialect.HasWord(name, "codex", "astra"), m.Number >= 610 && dialect.HasWord(name, "sol"):
+	case dialect.HasWord(name, "pro") && m.Number >= 520:
+		m.least = dialect.EffortMedium
 	case dialect.HasWord(name, "pro"):
 		m.least = dialect.EffortHigh
 	case m.Number == 500:
