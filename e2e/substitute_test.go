@@ -40,7 +40,7 @@ func TestAModelThatWeirChoseGetsOnlySettingsThatItTakes(t *testing.T) {
 		{messages, "anthropic/claude-haiku-4-5", `"max_tokens":50,"temperature":0.2,"top_p":0.5,` + hello, `{"max_tokens":50,"temperature":0.2}`, `["top_p"]`},
 		{
 			messages, "anthropic/claude-opus-4-7", `"max_tokens":4000,"thinking":{"type":"enabled","budget_tokens":2000},` + hello,
-			`{"max_tokens":4000,"thinking":{"type":"adaptive"}}`, `["budget_tokens"]`,
+			`{"max_tokens":4000,"thinking":{"type":"adaptive","display":"summarized"}}`, `["budget_tokens"]`,
 		},
 		{
 			messages, "anthropic/claude-haiku-4-5", `"max_tokens":128000,"thinking":{"type":"adaptive"},"output_config":{"effort":"xhigh"},` + hello,

@@ -40,6 +40,9 @@ func (c Claude) refitThinking(out *dialect.Outbound, patch *jsondoc.Patch, r *di
 	case c.number >= 470:
 		patch.Replace(mode, []byte(`"adaptive"`))
 		out.Omit(patch, thinking, "budget_tokens")
+		if !thinking.Get("display").Present() { // these models hide by default what the older ones show
+			patch.Set(thinking, "display", []byte(`"summarized"`))
+		}
 	case ceiling > 0 && budget.Int() >= ceiling:
 		patch.Replace(budget, strconv.AppendInt(nil, ceiling/2, 10))
 	}
