@@ -37,6 +37,10 @@ func TestAModelThatWeirChoseGetsOnlySettingsThatItTakes(t *testing.T) {
 		{responses, "openai/gpt-5.1-codex-max", `"input":"Hi","reasoning":{"effort":"xhigh"}`, `{"reasoning":{"effort":"xhigh"}}`, ""},
 		{responses, "openai/gpt-4.1", `"input":"Hi","reasoning":{"effort":"low"},"include":["reasoning.encrypted_content"]`, `{"include":[]}`, `["reasoning"]`},
 		{messages, "anthropic/claude-opus-4-7", `"max_tokens":50,"temperature":0.2,` + hello, `{"max_tokens":50}`, `["temperature"]`},
+		{
+			messages, "anthropic/claude-opus-4-5", `"max_tokens":50,"output_config":{"effort":"max"},` + hello,
+			`{"max_tokens":50,"output_config":{"effort":"high"}}`, `["reasoning effort max"]`,
+		},
 		{messages, "anthropic/claude-haiku-4-5", `"max_tokens":50,"temperature":0.2,"top_p":0.5,` + hello, `{"max_tokens":50,"temperature":0.2}`, `["top_p"]`},
 		{
 			messages, "anthropic/claude-opus-4-7", `"max_tokens":4000,"thinking":{"type":"enabled","budget_tokens":2000},` + hello,

@@ -19,12 +19,13 @@ func (Codec) Refit(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reque
 	} else if c.number >= 410 && body.Get("temperature").Present() {
 		out.Omit(patch, body, "top_p") // it takes only one
 	}
-	switch config := body.Get("output_config"); {
+	config := body.Get("output_config")
+	switch effort := config.Get("effort"); {
 	case c.number < 460 && (!c.opus || c.number < 450):
 		out.Omit(patch, config, "effort")
-	case c.number < 470 && config.Get("effort").Is("xhigh"):
-		patch.Set(config, "effort", []byte(`"high"`))
-		out.Dropped.Add("reasoning effort xhigh")
+	case c.number < 470 && effort.Is("xhigh"), c.number < 460 && effort.Is("max"):
+		patch.Replace(effort, []byte(`"high"`))
+		out.Dropped.Add("reasoning effort " + effort.Str())
 	}
 	c.refitThinking(out, patch, r, t.MaxOutput)
 }
