@@ -50,12 +50,14 @@ func TestARuleThatChangesOnlyTheModelKeepsTheProviderThatTheCallerChose(t *testi
 		Rules: `
         {conditions: [{field: model, op: eq, value: gpt-4o}], actions: {model: gpt-4o-mini}},
         {conditions: [{field: model, op: eq, value: llama2}], actions: {model: llama3}},
+        {conditions: [{field: model, op: eq, value: any}], actions: {model: openrouter/auto}},
         {conditions: [{field: model, op: eq, value: retired}], actions: {model: openai/gpt-4o}}`,
 	}.Run(t)
 	servedBy(t, w.Chat("azure/gpt-4o"), "azure/gpt-4o-mini")
 	servedBy(t, w.Chat("ollama/llama2"), "ollama/llama3")
 	servedBy(t, w.Chat("gpt-4o"), "openai/gpt-4o-mini")
 	servedBy(t, w.Chat("azure/retired"), "openai/gpt-4o")
+	servedBy(t, w.Chat("azure/any"), "openrouter/openrouter/auto")
 }
 
 func TestADeploymentNamedProdIsNoProModel(t *testing.T) {
@@ -63,6 +65,15 @@ func TestADeploymentNamedProdIsNoProModel(t *testing.T) {
 	w := rig.Config{Credentials: rig.Credential("azure", "")}.Run(t)
 	w.Post(chatPath, rig.ChatBody("azure/gpt-4o-prod", `"stop":["x"]`)).Expect(200)
 	w.Post(chatPath, rig.ChatBody("azure/gpt-5-pro", `"stop":["x"]`)).Refused(400, "model_capability_mismatch", "stop sequences")
+}
+
+func TestOpenRoutersOwnRoutersKeepTheirWholeNames(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Credentials: rig.Credential("openrouter", ""), Token: `models: [openrouter/auto]`}.Run(t)
+	servedBy(t, w.Chat("openrouter/auto"), "openrouter/openrouter/auto")
+	servedBy(t, w.Chat("openrouter/openrouter/auto"), "openrouter/openrouter/auto")
+	w.Chat("openrouter/free").Refused(403, "forbidden")
+	servedBy(t, w.Chat("openrouter/free:online", rig.Bearer(rig.Token2)...), "openrouter/openrouter/free:online")
 }
 
 func TestAResponsesCallerReachesOpenRouterInItsOwnDialect(t *testing.T) {

@@ -99,9 +99,15 @@ func Names() []string {
 	return names
 }
 
+// routers are models of OpenRouter's own, which it knows only by their whole names.
+var routers = []string{"openrouter/auto", "openrouter/auto-beta", "openrouter/free"}
+
 // Resolve reads a model name on the compat path: "provider/model", or a name whose beginning tells
 // the provider. Anything else is left to OpenRouter.
 func Resolve(name string) (provider, model string) {
+	if router, _, _ := strings.Cut(name, ":"); slices.Contains(routers, router) {
+		return OpenRouter, name
+	}
 	if first, rest, ok := strings.Cut(name, "/"); ok && rest != "" && Find(first) != nil {
 		return first, rest
 	}

@@ -86,7 +86,7 @@ func (a Access) Model(vendor, model, profile string) *dialect.Error {
 		return l.Models == nil || slices.ContainsFunc(l.Models, func(pattern string) bool {
 			// "openai/*" must not admit the models that OpenRouter calls openai/….
 			if first, rest, ok := strings.Cut(pattern, "/"); ok && (first == "*" || provider.Find(first) != nil) {
-				return matches(first, vendor) && matches(rest, model)
+				return matches(first, vendor) && (matches(rest, model) || pattern == model) // the latter for openrouter/auto
 			}
 			return matches(pattern, model) || profile != "" && matches(pattern, profile)
 		})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/credential"
@@ -158,7 +159,8 @@ func (p *planner) resolve(model string) (c Candidate) {
 // staysWith reports whether a rule's model is to run at the provider that was asked for. It is if the
 // rule names none, and the caller chose one that its own model's name does not tell, as in azure/gpt-4o.
 func (p *planner) staysWith(asked Candidate, model string) bool {
-	return asked.Model != p.Request.Model && p.resolve(asked.Model).Provider != asked.Provider && p.resolve(model).Model == model
+	namesOne := strings.HasPrefix(model, p.resolve(model).Provider+"/")
+	return asked.Model != p.Request.Model && p.resolve(asked.Model).Provider != asked.Provider && !namesOne
 }
 
 // addNamed adds c with its key: the gateway's own, or else the operator's.
