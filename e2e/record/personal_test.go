@@ -136,3 +136,11 @@ func TestAnEndUserIsFoundWhoseNameIsANumberOrStandsBesideANull(t *testing.T) {
 	w.Admin(endUsers+"export", `{"end_user":"4711"}`).Expect(200, "prompt-marker", `"data":3}`)
 	w.Admin(endUsers+"erase", `{"end_user":"4711"}`).Expect(200).Has("erased.request_log", 3)
 }
+
+func TestUserNamesTheEndUserAheadOfSafetyIdentifier(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	for _, names := range []string{`"user":"eve","safety_identifier":"hash"`, `"safety_identifier":"hash","user":"eve"`, `"user":"","safety_identifier":"eve"`} {
+		w.Entry(w.Post(chatPath, saying("Hi", names)).Header).Has("end_user", "eve")
+	}
+}

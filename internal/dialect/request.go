@@ -103,13 +103,15 @@ func (r *Request) AddMedia(kind Features, source jsondoc.Text) {
 	}
 }
 
-// NameEndUser takes id as the end user's name, unless it is null or empty. What is not a string, such
-// as a customer's number, stands as its JSON, so that an erasure can find the call.
-func (r *Request) NameEndUser(id jsondoc.Value) {
-	if id.Kind() == jsondoc.String {
-		r.EndUser = cmp.Or(id.Str(), r.EndUser)
-	} else if id.Present() {
-		r.EndUser = string(id.Raw())
+// NameEndUser takes as the end user's name the first of ids that is neither null nor empty. What is not a
+// string, such as a customer's number, stands as its JSON, so that an erasure can find the call.
+func (r *Request) NameEndUser(ids ...jsondoc.Value) {
+	for _, id := range ids {
+		if id.Kind() == jsondoc.String {
+			r.EndUser = cmp.Or(r.EndUser, id.Str())
+		} else if id.Present() {
+			r.EndUser = cmp.Or(r.EndUser, string(id.Raw()))
+		}
 	}
 }
 

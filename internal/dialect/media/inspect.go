@@ -40,7 +40,7 @@ func (Codec) Inspect(r *dialect.Request) error {
 		return err
 	}
 	r.Model, r.Choices = body.Get("model").Str(), 1
-	r.NameEndUser(body.Get("safety_identifier").Or(body.Get("user")))
+	r.NameEndUser(body.Get("user"), body.Get("safety_identifier"))
 	if r.Form != nil {
 		r.Media = r.Form.Files
 	}

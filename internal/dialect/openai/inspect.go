@@ -104,7 +104,7 @@ func InspectShared(r *dialect.Request, key []byte, v jsondoc.Value) {
 	case "service_tier":
 		r.ServiceTier = v.Str()
 	case "user", "safety_identifier":
-		r.NameEndUser(v)
+		r.NameEndUser(r.Body.Get("user"), r.Body.Get("safety_identifier"))
 	}
 }
 
