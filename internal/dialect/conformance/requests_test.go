@@ -321,3 +321,9 @@ func TestAModelsNameCannotLeaveItsPlaceInThePath(t *testing.T) {
 		t.Errorf("got %s", x.Path)
 	}
 }
+
+func TestARefusalBesideEmptyContentStaysInTheHistory(t *testing.T) {
+	a := ask{from: chat, body: `{"model":"m","messages":[{"role":"user","content":"A"},
+		{"role":"assistant","content":"","refusal":"No."},{"role":"user","content":"B"}]}`}
+	wantJSON(t, mustPrepare(t, a, toClaude).Body, "messages.#.content.#.text", `[["A"],["No."],["B"]]`)
+}

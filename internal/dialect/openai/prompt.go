@@ -185,7 +185,7 @@ func readHistory(p *dialect.Prompt, message jsondoc.Value) {
 	p.Only(message, "role", "content", "tool_calls", "tool_call_id", "name", "refusal", "annotations", "cache_control",
 		"prefix", "parsed", "reasoning", "reasoning_content", "reasoning_details", "images")
 	var few [4]dialect.Part
-	parts := readContent(p, few[:0], message.Get("content").Or(message.Get("refusal")))
+	parts := readContent(p, readContent(p, few[:0], message.Get("content")), message.Get("refusal"))
 	if mark := p.Mark(message.Get("cache_control")); mark != dialect.CacheNone && len(parts) > 0 {
 		parts[len(parts)-1].Cache = mark
 	}
