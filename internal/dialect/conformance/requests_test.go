@@ -327,3 +327,8 @@ func TestARefusalBesideEmptyContentStaysInTheHistory(t *testing.T) {
 		{"role":"assistant","content":"","refusal":"No."},{"role":"user","content":"B"}]}`}
 	wantJSON(t, mustPrepare(t, a, toClaude).Body, "messages.#.content.#.text", `[["A"],["No."],["B"]]`)
 }
+
+func TestMaxCompletionTokensOverridesMaxTokens(t *testing.T) {
+	a := chatSaying(`{"type":"text","text":"Hi"}`).plus(`"max_completion_tokens":20,"max_tokens":4000`)
+	wantJSON(t, mustPrepare(t, a, toClaude).Body, "max_tokens", "20")
+}

@@ -19,7 +19,11 @@ func (Codec) ReadPrompt(p *dialect.Prompt, r *dialect.Request, _ *dialect.Target
 
 func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 	switch string(key) {
-	case "max_tokens", "max_completion_tokens", "n":
+	case "max_tokens", "n":
+	case "max_completion_tokens": // it overrides a greater max_tokens
+		if limit := v.Int(); limit > 0 {
+			p.MaxOutput = min(p.MaxOutput, limit)
+		}
 	case "messages":
 		p.Messages = make([]dialect.Message, 0, v.Len())
 		for message := range v.Items() {
