@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
 )
@@ -185,6 +186,14 @@ func (c *Choice) Visible(yield func(*Block) bool) {
 			return
 		}
 	}
+}
+
+// StopWithRefusal returns the stop for a dialect that has no other way to tell a refusal from an answer.
+func (c *Choice) StopWithRefusal() Stop {
+	if c.Stop == StopEnd && slices.ContainsFunc(c.Blocks, func(b Block) bool { return b.Kind == Refusal }) {
+		return StopFiltered
+	}
+	return c.Stop
 }
 
 // FirstCall returns the first tool call, or nil.

@@ -131,7 +131,7 @@ func (r *renderer) writeStop(w *jsondoc.Writer) {
 	if w.Key("stop_reason"); r.a.Stop == "" {
 		w.Null()
 	} else {
-		w.Str(cmp.Or(stopReasons[r.a.Stop], "end_turn"))
+		w.Str(cmp.Or(stopReasons[r.a.StopWithRefusal()], "end_turn"))
 	}
 	if w.Key("stop_sequence"); r.a.StopSequence == "" {
 		w.Null()

@@ -328,3 +328,16 @@ func TestAnAnswerNeedsNothingOfTheRequestsBytes(t *testing.T) {
 	out, _ := deliver(x, true, []byte(sse(calling(fragment("0", "a", "mcp__git__log", "")), "[DONE]")))
 	wantJSON(t, read(t, dialect.Responses, out).echo[0], "[namespace,name]", `["mcp__git__","log"]`)
 }
+
+func TestARefusalDoesNotReadAsAnAnswerWhereItCanOnlyBeText(t *testing.T) {
+	for _, from := range []dialect.Caller{messages, google} {
+		for stream, answer := range map[bool]string{
+			true:  sse(chunk(`{"refusal":"No."}`), finish("stop"), "[DONE]"),
+			false: `{"id":"c","choices":[{"message":{"content":null,"refusal":"No."},"finish_reason":"stop"}]}`,
+		} {
+			if got := translated(t, hello(from, stream), toChat, answer); got.Text != "No." || got.Stop != "filter" {
+				t.Errorf("%s got %+v", from.Name(), got)
+			}
+		}
+	}
+}

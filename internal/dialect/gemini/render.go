@@ -119,7 +119,7 @@ func (r *renderer) writeParts(w *jsondoc.Writer, blocks []dialect.Block) {
 func endCandidate(w *jsondoc.Writer, index int64, c *dialect.Choice) {
 	w.EndArray().EndObject()
 	if c.Stop != "" {
-		w.Key("finishReason").Str(finishReason(c.Stop))
+		w.Key("finishReason").Str(finishReason(c.StopWithRefusal()))
 	}
 	var urls []string
 	for _, citation := range c.Citations() {
