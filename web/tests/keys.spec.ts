@@ -148,3 +148,28 @@ test("advice labels a profile's confidence and a key's quota, and leaves the pla
   );
   await page.unrouteAll({ behavior: "ignoreErrors" });
 });
+
+test("a rotation takes the declared zone to a new address only if it is chosen again", async ({
+  page,
+  demo,
+  provider,
+}) => {
+  const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "zones" });
+  const spec = { provider: "custom", secret: "simulated", base_url: `${demo.simulatorUrl}/compatible/v1`, zone: "eu" };
+  for (const [alias, zone] of [
+    ["dropped", undefined],
+    ["declared", "eu"],
+  ]) {
+    const { id } = await demo.api(`/gateways/${gateway.id}/credentials`, { ...spec, alias });
+    await page.goto(`/settings/keys/${id}/rotate`);
+    await expect(page.getByLabel("Zone")).toHaveValue("eu");
+    await page.getByLabel("Base URL").fill(provider.url);
+    await expect(page.getByLabel("Zone")).toHaveValue("");
+    if (zone) await page.getByLabel("Zone").fill(zone);
+    await click(page, "Continue");
+    await page.getByLabel("API key").fill("another");
+    for (const name of ["Continue", "Verify the key"]) await click(page, name);
+    await expect(page.getByRole("heading", { name: "New key" })).toBeVisible();
+    expect((await demo.api(`/credentials/${id}`)).versions[1].zone).toBe(zone);
+  }
+});

@@ -5,6 +5,7 @@ import { ApiError, answer, api, at } from "@/api/client";
 import { useAll } from "@/api/queries";
 import type { CredentialSpec, CredentialView } from "@/api/schema";
 import { useProviders } from "@/features/providers/catalogue";
+import { fieldsOf } from "@/form/field";
 import { FormBody } from "@/form/frames";
 import { TextField } from "@/form/inputs";
 import { Folded } from "@/form/layout";
@@ -24,6 +25,7 @@ import { useKeyTexts } from "./texts";
 
 const steps = ["provider", "binding", "secret", "probes", "result"] as const;
 type Step = (typeof steps)[number];
+type Edit = (spec: CredentialSpec | undefined) => CredentialSpec | undefined;
 
 /** A cheap model to begin with. */
 const firstModel: Record<string, string> = {
@@ -35,6 +37,12 @@ const firstModel: Record<string, string> = {
 
 const stepOf = (field: string): Step =>
   /secret$/.test(field) ? "secret" : /^(base_url|binding|zone|alias)/.test(field) ? "binding" : "probes";
+
+/** A zone was declared of one address, so an edit of the address unsets it. */
+const rezoned: (change: Edit) => Edit = (change) => (old) => {
+  const next = change(old);
+  return next?.base_url === old?.base_url ? next : next && { ...next, zone: undefined };
+};
 
 interface Props {
   /** Absent for a key of the operator's. */
@@ -148,7 +156,9 @@ function Questions({ gatewayId, replacing, step, setStep, onSubmitted }: Questio
     },
     { keep: true },
   );
-  const { fields } = form;
+  const fields = replacing
+    ? fieldsOf({ ...form.root, update: (change) => form.root.update(rezoned(change)) })
+    : form.fields;
   const chosen = providers.find(form.value.provider);
 
   if (step === "provider" || !chosen) {
