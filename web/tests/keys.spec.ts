@@ -173,3 +173,16 @@ test("a rotation takes the declared zone to a new address only if it is chosen a
     expect((await demo.api(`/credentials/${id}`)).versions[1].zone).toBe(zone);
   }
 });
+
+test("after a refused rotation the next key goes to the new address, not the old", async ({ page, demo, provider }) => {
+  const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "moving" });
+  const spec = { provider: "custom", secret: "old", base_url: provider.url };
+  const { id } = await demo.api(`/gateways/${gateway.id}/credentials`, spec);
+  await page.goto(`/settings/keys/${id}/rotate`);
+  for (const name of ["Use the simulator", "Continue", "Refused", "Continue", "Verify the key", "Try another key"])
+    await click(page, name);
+  const base_url = `${demo.simulatorUrl}/compatible/v1`;
+  await expect(page.getByLabel("Base URL")).toHaveValue(base_url);
+  for (const name of ["Continue", "Working", "Continue", "Verify the key"]) await click(page, name);
+  await expect.poll(async () => (await demo.api(`/credentials/${id}`)).versions[2]).toMatchObject({ base_url });
+});

@@ -9,6 +9,7 @@ import { fieldsOf } from "@/form/field";
 import { FormBody } from "@/form/frames";
 import { TextField } from "@/form/inputs";
 import { Folded } from "@/form/layout";
+import { difference, type Json } from "@/form/patch";
 import { useForm } from "@/form/useForm";
 import { useCommon } from "@/i18n/common";
 import { Section } from "@/ui/Page";
@@ -57,6 +58,7 @@ interface Props {
 export function Wizard({ gatewayId, rotating, onDone }: Props) {
   const t = useKeyTexts();
   const [replacing, setReplacing] = useState(rotating);
+  const [refused, setRefused] = useState<number>();
   const [submitted, setSubmitted] = useState<CredentialView>();
   const [step, setStep] = useState<Step>(rotating ? "binding" : "provider");
   const shown = steps.filter((name) => !rotating || name !== "provider");
@@ -74,6 +76,7 @@ export function Wizard({ gatewayId, rotating, onDone }: Props) {
 
   const retry = (key: CredentialView) => {
     setReplacing(key);
+    setRefused(key.pending_version);
     setSubmitted(undefined);
     setStep("binding");
   };
@@ -95,7 +98,7 @@ export function Wizard({ gatewayId, rotating, onDone }: Props) {
         {submitted ? (
           <Result submitted={submitted} compare={Boolean(rotating)} onRetry={retry} onDone={onDone} />
         ) : (
-          <Questions {...{ gatewayId, replacing, step, setStep }} onSubmitted={setSubmitted} />
+          <Questions {...{ gatewayId, replacing, refused, step, setStep }} onSubmitted={setSubmitted} />
         )}
       </Stack>
     </Stack>
@@ -104,12 +107,14 @@ export function Wizard({ gatewayId, rotating, onDone }: Props) {
 
 interface QuestionsProps extends Pick<Props, "gatewayId"> {
   replacing?: CredentialView;
+  /** The version to start from, if not the active one. The next secret is meant for its address. */
+  refused?: number;
   step: Step;
   setStep: (step: Step) => void;
   onSubmitted: (key: CredentialView) => void;
 }
 
-function Questions({ gatewayId, replacing, step, setStep, onSubmitted }: QuestionsProps) {
+function Questions({ gatewayId, replacing, refused, step, setStep, onSubmitted }: QuestionsProps) {
   const c = useCommon();
   const t = useKeyTexts();
   const providers = useProviders();
@@ -118,10 +123,10 @@ function Questions({ gatewayId, replacing, step, setStep, onSubmitted }: Questio
     [];
   const go = (by: number) => setStep(steps[steps.indexOf(step) + by] as Step);
 
-  const store = (body: CredentialSpec, changes: Record<string, unknown>) => {
+  const store = (body: CredentialSpec) => {
     if (replacing) {
       // A new address inherits no zone, so the one that the form shows is always sent.
-      const rotation: typeof changes = { zone: body.zone, ...changes };
+      const rotation: Json = { zone: body.zone, ...difference(specOf(replacing), body) };
       return api.POST("/credentials/{id}/versions", { ...at(replacing.id), body: rotation });
     }
     return gatewayId
@@ -141,12 +146,12 @@ function Questions({ gatewayId, replacing, step, setStep, onSubmitted }: Questio
     if (gatewayId) await estimate(gatewayId, spec);
   }
   const form = useForm<CredentialSpec>(
-    replacing ? specOf(replacing) : {},
-    async (spec, changes) => {
+    replacing ? specOf(replacing, refused) : {},
+    async (spec) => {
       try {
         if (step === "binding") await checkBinding(spec);
         if (step === "probes") {
-          onSubmitted(await answer(store(spec, changes)));
+          onSubmitted(await answer(store(spec)));
           go(1);
         }
       } catch (error) {

@@ -23,8 +23,8 @@ export const estimate = (gatewayId: string, { secret: _, admin_secret: __, ...bo
   answer(api.POST("/gateways/{id}/credentials/estimate", { ...at(gatewayId), body }));
 
 /** What a stored key would be made from, but for its secrets. */
-export function specOf({ versions, active_version, ...key }: CredentialView): CredentialSpec {
-  const { base_url, binding, zone, api } = versions?.[active_version - 1] ?? {};
+export function specOf(key: CredentialView, version = key.active_version): CredentialSpec {
+  const { base_url, binding, zone, api } = key.versions?.[version - 1] ?? {};
   const { provider, alias, models, features, price_as, probe_budget_usd, rollback_window_sec } = key;
   return {
     provider,
