@@ -143,6 +143,9 @@ export function NumberField({
   // What is typed stays until the value changes by other means: "0.0" may be on its way to "0.05".
   const shown = typed?.value === field.value ? typed : undefined;
   const stored = field.value === undefined ? undefined : field.value / scale;
+  // Only a change of unit may round: a weight or price that shows as 0 would mean something else.
+  const write = (amount: number) =>
+    amount.toLocaleString(language, { useGrouping: false, maximumFractionDigits: scale === 1 ? 20 : decimals });
   const excess = (stored ?? 0) > most ? c("atMost", { most }) : "";
   const mistake = shown?.unread ? c(decimals ? "notNumber" : "notWhole") : excess;
   return (
@@ -157,9 +160,7 @@ export function NumberField({
       rightSection={unit}
       rightSectionWidth={unit && unit.length * 7 + 22}
       rightSectionPointerEvents="none"
-      value={
-        shown?.text ?? stored?.toLocaleString(language, { useGrouping: false, maximumFractionDigits: decimals }) ?? ""
-      }
+      value={shown?.text ?? (stored === undefined ? "" : write(stored))}
       onChange={({ target: { value: text } }) => {
         const amount = readNumber(text, { separator: language === "en" ? "." : ",", decimals, signed });
         const unread = Number.isNaN(amount);

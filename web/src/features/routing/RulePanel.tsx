@@ -110,7 +110,12 @@ function BalanceFields({ field, gatewayId }: { field: Field<Balance>; gatewayId:
         {(target) => (
           <>
             <CandidateFields fields={target} gatewayId={gatewayId} optional={["model"]} />
-            <NumberField field={target.weight} aria-label={t("weight")} placeholder={`${t("weight")}: 1`} />
+            <NumberField
+              field={target.weight}
+              decimals={3}
+              aria-label={t("weight")}
+              placeholder={`${t("weight")}: 1`}
+            />
           </>
         )}
       </ListField>

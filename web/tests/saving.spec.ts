@@ -1,0 +1,21 @@
+import type { Page } from "@playwright/test";
+import { expect, test } from "./fixtures";
+
+const save = (page: Page) => page.getByRole("button", { name: "Save" }).click();
+
+test("fractions of weights are shown as they are stored, and can be entered", async ({ page, demo }) => {
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "weights" });
+  const targets = [
+    { provider: "groq", weight: 0.7 },
+    { provider: "mistral", weight: 0.0625 },
+  ];
+  const rule = await demo.api(`/gateways/${id}/rules`, { name: "Split", actions: { load_balance: { targets } } });
+  await page.goto(`/settings/gateways/${id}/rules`);
+  await page.getByRole("button", { name: "1. Split" }).click();
+  await expect(page.getByLabel("Weight").last()).toHaveValue("0.0625");
+  await page.getByLabel("Weight").last().fill("0.3");
+  await save(page);
+  await expect
+    .poll(async () => (await demo.api(`/rules/${rule.id}`)).actions.load_balance.targets)
+    .toMatchObject([{ weight: 0.7 }, { weight: 0.3 }]);
+});
