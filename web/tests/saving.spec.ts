@@ -19,3 +19,12 @@ test("fractions of weights are shown as they are stored, and can be entered", as
     .poll(async () => (await demo.api(`/rules/${rule.id}`)).actions.load_balance.targets)
     .toMatchObject([{ weight: 0.7 }, { weight: 0.3 }]);
 });
+
+test("a refused number is told its bounds in the unit of its input", async ({ page, demo, refusals }) => {
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "bounds" });
+  await page.goto(`/settings/gateways/${id}/limits`);
+  await page.getByLabel("Largest request").fill("2000");
+  refusals.push(400);
+  await save(page);
+  await expect(page.getByText("Must be from 0.001 to 1024", { exact: true })).toBeVisible();
+});

@@ -148,12 +148,15 @@ export function NumberField({
     amount.toLocaleString(language, { useGrouping: false, maximumFractionDigits: scale === 1 ? 20 : decimals });
   const excess = (stored ?? 0) > most ? c("atMost", { most }) : "";
   const mistake = shown?.unread ? c(decimals ? "notNumber" : "notWhole") : excess;
+  const { error, ...marks } = wired(field);
+  // The server names its bounds in the API's units.
+  const rescaled = (bound: string) => write(Math.ceil((Number(bound) * 10 ** decimals) / scale) / 10 ** decimals);
   return (
     <TextInput
       {...plain}
-      {...wired(field)}
+      {...marks}
       {...props}
-      {...(mistake && { error: mistake })}
+      error={mistake || (scale === 1 ? error : error?.replace(/\d+/g, rescaled))}
       ref={(input) => input?.setCustomValidity(mistake)}
       inputMode={signed ? undefined : "decimal"}
       styles={short ? { wrapper: { maxWidth: "16rem" } } : undefined}
