@@ -28,3 +28,24 @@ test("a refused number is told its bounds in the unit of its input", async ({ pa
   await save(page);
   await expect(page.getByText("Must be from 0.001 to 1024", { exact: true })).toBeVisible();
 });
+
+test("a rule keeps the model that its targets and fallbacks share", async ({ page, demo }) => {
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "shared-model" });
+  const single = { provider: "groq", model: "llama", fallbacks: [{ provider: "mistral" }] };
+  const rule = await demo.api(`/gateways/${id}/rules`, { name: "Llama", actions: single });
+  const actions = async () => (await demo.api(`/rules/${rule.id}`)).actions;
+  const panel = page.getByRole("dialog");
+  await page.goto(`/settings/gateways/${id}/rules`);
+  await page.getByRole("button", { name: "1. Llama" }).click();
+  await panel.getByText("Spread over several").click();
+  await panel.getByRole("group", { name: "Targets" }).getByLabel("Provider").last().selectOption("openai");
+  await save(page);
+  await expect(panel).toHaveCount(0);
+  expect(await actions()).toMatchObject({ model: "llama", load_balance: {} });
+
+  await page.getByRole("button", { name: "1. Llama" }).click();
+  await expect(panel.getByLabel("Model, unless a target names one")).toHaveValue("llama");
+  await panel.getByText("One target").click();
+  await save(page);
+  await expect.poll(actions).toEqual(single);
+});

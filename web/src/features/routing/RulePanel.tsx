@@ -26,10 +26,11 @@ export function RulePanel({ gatewayId, rule }: { gatewayId: string; rule?: Rule 
   const actions = fieldsOf(form.fields.actions);
   const balanced = Boolean(actions.load_balance.value);
   const choose = (kind: string) =>
-    form.fields.actions.update(({ fallbacks, load_balance, ...target } = {}) => {
-      if (kind === "balanced") return { fallbacks, load_balance: { targets: [target, {}] } };
+    // The model stays the rule's, since targets and fallbacks without one take it from there.
+    form.fields.actions.update(({ fallbacks, load_balance, model, ...target } = {}) => {
+      if (kind === "balanced") return { fallbacks, model, load_balance: { targets: [target, {}] } };
       const { weight: _, ...first } = load_balance?.targets?.[0] ?? {};
-      return { fallbacks, ...first };
+      return { fallbacks, model, ...first };
     });
   return (
     <FormPanel title={t(rule ? "editRule" : "newRule")} form={form} of={rule} readOnly={!may("gateways.manage")}>
@@ -55,7 +56,10 @@ export function RulePanel({ gatewayId, rule }: { gatewayId: string; rule?: Rule 
         />
       </Input.Wrapper>
       {balanced ? (
-        <BalanceFields field={actions.load_balance} gatewayId={gatewayId} />
+        <>
+          <TextField field={actions.model} label={t("sharedModel")} placeholder={t("asAsked")} />
+          <BalanceFields field={actions.load_balance} gatewayId={gatewayId} />
+        </>
       ) : (
         <Row tight>
           <CandidateFields fields={actions} gatewayId={gatewayId} optional={["provider", "model"]} />

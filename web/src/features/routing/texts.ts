@@ -47,6 +47,11 @@ export const useRoutingTexts = defineTexts("routing", {
   "same.model": ["Same model", "Gleiches Modell", "Zelfde model"],
   asAsked: ["As asked", "Wie angefragt", "Zoals gevraagd"],
   alias: ["Key alias", "Schlüssel-Alias", "Sleutelalias"],
+  sharedModel: [
+    "Model, unless a target names one",
+    "Modell, sofern ein Ziel keines nennt",
+    "Model, tenzij een doel er een noemt",
+  ],
   targets: ["Targets", "Ziele", "Doelen"],
   addTarget: ["Add a target", "Ziel hinzufügen", "Doel toevoegen"],
   weight: ["Weight", "Gewicht", "Gewicht"],
