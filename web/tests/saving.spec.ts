@@ -49,3 +49,34 @@ test("a rule keeps the model that its targets and fallbacks share", async ({ pag
   await save(page);
   await expect.poll(actions).toEqual(single);
 });
+
+test("a price is saved neither over someone else's change nor as new over a stored one", async ({ page, demo }) => {
+  const prices = `/prices?tenant_id=${demo.tenantId}`;
+  const price = { provider: "openai", model: "bespoke", input: 1, output: 2 };
+  const stored = async () => (await demo.api(`${prices}&q=bespoke`)).items;
+  const panel = page.getByRole("dialog");
+  const input = panel.getByLabel("Input", { exact: true });
+  await demo.api(prices, price, "PUT");
+  await page.goto("/settings/prices");
+  await page.getByRole("button", { name: "New price" }).click();
+  await panel.getByLabel("Provider").selectOption("openai");
+  await panel.getByLabel("Model").fill("Bespoke");
+  await input.fill("3");
+  await save(page);
+  await expect(panel).toContainText("has a price of your own already");
+  await panel.getByRole("button", { name: "Cancel" }).click();
+
+  await page.getByRole("searchbox").fill("bespoke");
+  await page.getByRole("button", { name: /^bespoke/ }).click();
+  await demo.api(prices, { ...price, output: 20 }, "PUT");
+  await input.fill("3");
+  await save(page);
+  await expect(panel).toContainText("Someone else has changed it");
+  await panel.getByRole("button", { name: "Cancel" }).click();
+  await expect(panel).toHaveCount(0);
+
+  await page.getByRole("button", { name: /^bespoke/ }).click();
+  await input.fill("3");
+  await save(page);
+  await expect.poll(stored).toMatchObject([{ input: 3, output: 20 }]);
+});

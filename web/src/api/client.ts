@@ -44,3 +44,7 @@ export const answer = async <T>(call: Promise<{ data?: T }>) => (await call).dat
 
 /** Serves the routes under /auth, which need no session. */
 export const auth = createClient<paths>({ baseUrl: "/admin", fetch: send });
+
+/** The server's refusal of a stale revision, for forms that have to look for such a change themselves. */
+export const changedMeanwhile = () =>
+  new ApiError(409, { code: "conflict", message: "the object has changed since this revision was read" });

@@ -1,5 +1,6 @@
 import { SimpleGrid, Title } from "@mantine/core";
-import { api } from "@/api/client";
+import { ApiError, api, changedMeanwhile } from "@/api/client";
+import { get } from "@/api/queries";
 import type { PriceEntry, ReportPrice } from "@/api/schema";
 import { useProviders } from "@/features/providers/catalogue";
 import { FormPanel } from "@/form/frames";
@@ -26,11 +27,21 @@ export function PricePanel({ tenantId, price, readOnly }: Props) {
   const t = usePriceTexts();
   const providers = useProviders();
   const { source, version: _, conditional, managed_by, ...entry }: Partial<ReportPrice> = price ?? {};
-  const form = useForm<PriceEntry>(entry, (body) =>
-    api.PUT("/prices", { params: { query: { tenant_id: tenantId } }, body }),
-  );
+  const owner = tenantId ? "tenant" : "operator";
+  const own = source === owner;
+  const form = useForm<PriceEntry>(entry, async (body) => {
+    // A price has no revision and is replaced whole, so it is read again first.
+    const { provider, model } = body;
+    const query = { tenant_id: tenantId, source: owner, provider, q: model, limit: 1000 } as const;
+    const stored = (await get("/prices", { query })).items?.find(
+      (each) => each.model.toLowerCase() === model.toLowerCase(),
+    );
+    if (stored && !price)
+      throw new ApiError(409, { code: "conflict", message: "", fields: [{ field: "model", message: t("taken") }] });
+    if (JSON.stringify(stored) !== JSON.stringify(own ? price : undefined)) throw changedMeanwhile();
+    return api.PUT("/prices", { params: { query: { tenant_id: tenantId } }, body });
+  });
   const f = form.fields;
-  const own = source === (tenantId ? "tenant" : "operator");
   const rates = (keys: readonly (typeof text | typeof otherTokens | typeof units)[number][]) => (
     <SimpleGrid cols={2}>
       {keys.map((key) => (

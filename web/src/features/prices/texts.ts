@@ -15,6 +15,11 @@ export const usePriceTexts = defineTexts("prices", {
   "source.catalogue": ["Catalogue", "Katalog", "Catalogus"],
   "source.operator": ["Operator's", "Vom Betreiber", "Van de exploitant"],
   "source.tenant": ["Own", "Eigener", "Eigen"],
+  taken: [
+    "This model has a price of your own already. Open it in the list to change it.",
+    "Dieses Modell hat bereits einen eigenen Preis. Öffnen Sie ihn in der Liste, um ihn zu ändern.",
+    "Dit model heeft al een eigen prijs. Open die in de lijst om hem te wijzigen.",
+  ],
   overrides: [
     "Saving makes this a price of your own, for calls from now on.",
     "Beim Speichern wird daraus ein eigener Preis, der für künftige Aufrufe gilt.",
