@@ -80,3 +80,23 @@ test("a price is saved neither over someone else's change nor as new over a stor
   await save(page);
   await expect.poll(stored).toMatchObject([{ input: 3, output: 20 }]);
 });
+
+test("a key's setting is not saved over someone else's change to it", async ({ page, demo, provider }) => {
+  const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "key-settings" });
+  const spec = { provider: "custom", secret: "any", base_url: provider.url };
+  const { id } = await demo.api(`/gateways/${gateway.id}/credentials`, spec);
+  await page.goto(`/settings/keys/${id}`);
+  await page.getByLabel("Actions for").click();
+  await page.getByRole("menuitem", { name: "Settings" }).click();
+  await demo.api(`/credentials/${id}`, { description: "Theirs" }, "PATCH");
+  await page.getByLabel("Description").fill("Mine");
+  await save(page);
+  await expect(page.getByRole("dialog")).toContainText("Someone else has changed it");
+
+  await page.getByLabel("Description").clear();
+  await page.getByLabel("Environment").fill("staging");
+  await save(page);
+  await expect
+    .poll(() => demo.api(`/credentials/${id}`))
+    .toMatchObject({ description: "Theirs", environment: "staging" });
+});

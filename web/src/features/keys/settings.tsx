@@ -2,13 +2,14 @@ import { Checkbox, Paper, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api, at } from "@/api/client";
+import { answer, api, at, changedMeanwhile } from "@/api/client";
 import type { CredentialSpec, CredentialView } from "@/api/schema";
 import { probedFeatures, useProviders, useProviderTexts } from "@/features/providers/catalogue";
 import { type Field, type Fields, fieldsOf, makeField } from "@/form/field";
 import { FormPanel } from "@/form/frames";
 import { MoneyField, MultiField, NumberField, TagsField, TextField } from "@/form/inputs";
 import { Row } from "@/form/layout";
+import { difference } from "@/form/patch";
 import { useForm } from "@/form/useForm";
 import { useCommon } from "@/i18n/common";
 import { useFormat } from "@/i18n/format";
@@ -190,10 +191,12 @@ export function UpkeepFields({
 
 export function SettingsPanel({ credential }: { credential: CredentialView }) {
   const t = useKeyTexts();
-  // Every check raises a key's revision, so the patch goes without it.
-  const form = useForm<Settings>(credential, (_, { revision: __, ...body }) =>
-    api.PATCH("/credentials/{id}", { ...at(credential.id), body }),
-  );
+  // Every check raises a key's revision, so the settings that are to change are compared in its place.
+  const form = useForm<Settings>(credential, async (_, { revision: __, ...body }) => {
+    const theirs = difference(credential, await answer(api.GET("/credentials/{id}", at(credential.id))));
+    if (Object.keys(body).some((name) => name in theirs)) throw changedMeanwhile();
+    return api.PATCH("/credentials/{id}", { ...at(credential.id), body });
+  });
   return (
     <FormPanel title={t("settings")} form={form} of={credential}>
       <ProbeFields
