@@ -100,3 +100,15 @@ test("a key's setting is not saved over someone else's change to it", async ({ p
     .poll(() => demo.api(`/credentials/${id}`))
     .toMatchObject({ description: "Theirs", environment: "staging" });
 });
+
+test("a list takes entries that differ only in case", async ({ page, demo }) => {
+  const guardrails = [{ type: "keyword", name: "brands", keywords: ["ACME"], case_sensitive: true }];
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "cases", config: { guardrails } });
+  await page.goto(`/settings/gateways/${id}/guardrails`);
+  await page.getByRole("button", { name: /^brands/ }).click();
+  await page.getByRole("dialog").getByLabel("Keywords").first().fill("Acme");
+  await save(page);
+  await expect
+    .poll(async () => (await demo.api(`/gateways/${id}`)).config.guardrails[0].keywords)
+    .toEqual(["ACME", "Acme"]);
+});

@@ -244,6 +244,7 @@ export function TagsField({
       limit={30}
       openOnFocus={false}
       allowDuplicates={verbatim}
+      isDuplicate={(entry, entries) => entries.includes(entry)} // by default it would drop one that differs in case
       splitChars={verbatim ? ["\n"] : [",", "\n"]}
     />
   );
