@@ -112,3 +112,12 @@ test("a list takes entries that differ only in case", async ({ page, demo }) => 
     .poll(async () => (await demo.api(`/gateways/${id}`)).config.guardrails[0].keywords)
     .toEqual(["ACME", "Acme"]);
 });
+
+test("a threshold that is no number does not turn a budget's warnings off", async ({ page, demo }) => {
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "warnings" });
+  await page.goto(`/settings/gateways/${id}/limits`);
+  await page.getByLabel("Warn at").first().fill("%90");
+  await page.getByLabel("Budget", { exact: true }).fill("5");
+  await save(page);
+  await expect.poll(async () => (await demo.api(`/gateways/${id}`)).config).toEqual({ budget_usd: 5 });
+});

@@ -12,11 +12,12 @@ export type Budget = Pick<Token, "budget_usd" | "budget_period" | "budget_warn_p
 /** A list of whole numbers as one of texts. What is no number is dropped. */
 const asTexts = ({ path, value, errors, update }: Field<number[]>) =>
   makeField<string[]>(path, value?.map(String), errors, (change) =>
-    update((numbers) =>
-      change(numbers?.map(String))
+    update((numbers) => {
+      const read = change(numbers?.map(String))
         ?.map((text) => Number.parseInt(text, 10))
-        .filter(Number.isFinite),
-    ),
+        .filter(Number.isFinite);
+      return read?.length === 0 ? numbers : read; // an empty list would turn the warnings off
+    }),
   );
 
 /** The budget of a tenant, gateway, user or token. */
