@@ -121,3 +121,16 @@ test("a threshold that is no number does not turn a budget's warnings off", asyn
   await save(page);
   await expect.poll(async () => (await demo.api(`/gateways/${id}`)).config).toEqual({ budget_usd: 5 });
 });
+
+test("a rule can cease to keep calls together", async ({ page, demo }) => {
+  const { id } = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "sticky" });
+  const targets = [{ provider: "groq" }, { provider: "mistral" }];
+  const actions = { load_balance: { targets, sticky: { field: "user", ttl: 5 } } };
+  const rule = await demo.api(`/gateways/${id}/rules`, { name: "Sticky", actions });
+  await page.goto(`/settings/gateways/${id}/rules`);
+  await page.getByRole("button", { name: "1. Sticky" }).click();
+  await page.getByLabel("Keep together by").first().clear();
+  await page.getByLabel("Keep together for").clear();
+  await save(page);
+  await expect.poll(async () => (await demo.api(`/rules/${rule.id}`)).actions).toEqual({ load_balance: { targets } });
+});

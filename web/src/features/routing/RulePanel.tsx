@@ -136,7 +136,7 @@ function BalanceFields({ field, gatewayId }: { field: Field<Balance>; gatewayId:
           placeholder={c("none")}
           suggestions={["token", "user", "header:", "meta:"]}
         />
-        {sticky.field.value && <NumberField field={sticky.ttl} label={t("stickyFor")} unit="s" placeholder="3600" />}
+        {balance.sticky.value && <NumberField field={sticky.ttl} label={t("stickyFor")} unit="s" placeholder="3600" />}
       </Row>
     </>
   );
