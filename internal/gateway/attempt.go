@@ -31,6 +31,7 @@ type attempt struct {
 	pass       route.Pass
 	sandbox    *meter.Ticket // against the cap of an unverified key
 	costBefore price.USD     // of earlier attempts
+	mostInput  int64         // the lowest bound that has been found on its prompt's tokens; 0 if none has
 
 	header  http.Header // of the provider's answer; nil before there is one
 	worked  bool        // the provider may bill it

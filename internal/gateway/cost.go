@@ -17,12 +17,17 @@ func (a *attempt) crashEstimate() dialect.Usage {
 	if a.media != nil {
 		return a.media.likely
 	}
-	usage := dialect.Usage{Input: a.prompt.estimate}
+	usage := dialect.Usage{Input: a.likelyInput()}
 	a.assumeTerms(&usage)
 	if a.request.Operation == dialect.Generate {
 		usage.Output = min(cmp.Or(a.request.MaxOutput, crashOutput), crashOutput)
 	}
 	return usage
+}
+
+// likelyInput keeps the estimate within what was held. Escapes and white space take many bytes for a token.
+func (a *attempt) likelyInput() int64 {
+	return min(a.prompt.estimate, cmp.Or(a.mostInput, a.prompt.estimate))
 }
 
 // assumeTerms fills in the tier and place that the request asked for, where no final count names them.
@@ -54,7 +59,7 @@ func (a *attempt) chargeAnswer(succeeded bool) {
 	if !answer.Metered {
 		a.assumeTerms(&usage)
 		if usage.Prompt() == 0 {
-			usage.Input = a.prompt.estimate
+			usage.Input = a.likelyInput()
 		}
 		if a.request.Operation == dialect.Generate {
 			written := tokensIn(answer.OutputBytes() + a.unread)

@@ -76,6 +76,7 @@ func (a *attempt) demand(tight bool) price.Demand {
 			d.Output = window * min(r.Choices, maxChoices)
 		}
 	}
+	a.mostInput = min(cmp.Or(a.mostInput, d.Input), d.Input)
 	return d
 }
 
