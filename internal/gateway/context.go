@@ -14,6 +14,21 @@ import (
 
 const codeOverflow = "context_overflow"
 
+// window returns the most tokens that the model's context can take.
+func (a *attempt) window() int64 {
+	switch {
+	case a.price == nil || a.price.ContextWindow == 0:
+		return unknownContext
+	case a.widensWindow():
+		return max(a.price.ContextWindow, 1_000_000)
+	}
+	return a.price.ContextWindow
+}
+
+func (a *attempt) widensWindow() bool {
+	return strings.Contains(strings.Join(a.r.Header["Anthropic-Beta"], ","), "context-1m")
+}
+
 // checkContext refuses a prompt that cannot fit, by a lower bound, so that none that would is refused.
 func (a *attempt) checkContext() error {
 	if a.price == nil || a.price.ContextWindow == 0 || a.request.Operation != dialect.Generate {
@@ -21,7 +36,7 @@ func (a *attempt) checkContext() error {
 	}
 	t, window := a.target, a.price.ContextWindow
 	least := tokens.AtLeast(t.Key.KnownAs(t.Model), a.request.Body, window)
-	if least <= window || strings.Contains(strings.Join(a.r.Header["Anthropic-Beta"], ","), "context-1m") { // that flag widens the window
+	if least <= window || a.widensWindow() {
 		return nil
 	}
 	estimate := max(least, a.prompt.estimate)

@@ -61,7 +61,7 @@ func (a *attempt) demand(tight bool) price.Demand {
 		ServiceTier: r.ServiceTier, Geography: r.Geography, WebSearches: r.WebSearches,
 		WritesCache: r.WritesCache, WritesCacheLong: r.WritesCacheLong, Audio: r.Features.Has(dialect.FeatureAudio),
 	}
-	window := cmp.Or(a.price.ContextWindow, unknownContext)
+	window := a.window()
 	d.Input = a.prompt.text + tokens.Overhead(model, instructed(r))
 	if tight && a.prompt.bounded {
 		d.Input = min(d.Input, tokens.AtMost(model, r.Body))

@@ -81,13 +81,6 @@ func (s *session) newResponse(settings media.Settings) *turn {
 	return t
 }
 
-func (a *attempt) window() int64 {
-	if a.price == nil || a.price.ContextWindow == 0 {
-		return unknownContext
-	}
-	return a.price.ContextWindow
-}
-
 // room returns how much more the call's budgets could hold.
 func (a *attempt) room() price.USD {
 	room := price.USD(math.MaxInt64 / 2)
