@@ -27,6 +27,10 @@ func costsNoMoreThanItsHold(t *testing.T, config rig.Config, reply sim.Reply, pa
 	}
 }
 
+func chatUsage(model string, input, output int) sim.Reply {
+	return raw(`{"id":"1","model":%q,"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, model, input, output)
+}
+
 func asking(model, text, more string) string {
 	return fmt.Sprintf(`{"model":%q,"messages":[{"role":"user","content":"%s"}],%s}`, model, text, more)
 }
@@ -48,4 +52,15 @@ func TestAContextThatAFlagWidensIsHeldInFull(t *testing.T) {
 	body := asking("claude-sonnet-4-5", strings.Repeat("word ", 300_000), `"max_tokens":200`)
 	reply := sim.Reply{Usage: &sim.Usage{Input: 300_000, Output: 200}}
 	costsNoMoreThanItsHold(t, rig.Config{}, reply, "/anthropic/messages", body, "Anthropic-Beta", "context-1m-2025-08-07")
+}
+
+func TestAProvidersOwnFallbackIsHeldByItsOwnLimits(t *testing.T) {
+	t.Parallel()
+	config := rig.Config{Credentials: rig.Credential("openrouter", ""), Tenant: `prices: [
+		{provider: openrouter, model: small, input: 1, output: 1, context_window: 1000, max_output_tokens: 100},
+		{provider: openrouter, model: large, input: 10, output: 10, context_window: 100000, max_output_tokens: 10000}]`}
+	const path, document = "/openrouter/chat/completions", `{"type":"file","file":{"filename":"a.pdf","file_data":"https://example.com/a.pdf"}}`
+	costsNoMoreThanItsHold(t, config, chatUsage("large", 10, 10_000), path, asking("small", "Hi", `"models":["large"]`))
+	costsNoMoreThanItsHold(t, config, chatUsage("large", 90_000, 10), path,
+		`{"model":"small","models":["large"],"max_tokens":10,"messages":[{"role":"user","content":[`+document+`]}]}`)
 }

@@ -62,6 +62,9 @@ func (a *attempt) demand(tight bool) price.Demand {
 		WritesCache: r.WritesCache, WritesCacheLong: r.WritesCacheLong, Audio: r.Features.Has(dialect.FeatureAudio),
 	}
 	window := a.window()
+	for _, f := range r.Fallbacks {
+		window = max(window, cmp.Or(a.fallbackPrice(f).ContextWindow, unknownContext))
+	}
 	d.Input = a.prompt.text + tokens.Overhead(model, instructed(r))
 	if tight && a.prompt.bounded {
 		d.Input = min(d.Input, tokens.AtMost(model, r.Body))
@@ -71,10 +74,7 @@ func (a *attempt) demand(tight bool) price.Demand {
 		d.Input += window
 	}
 	if r.Operation == dialect.Generate { // for embeddings the window holds for each input, not for all
-		d.Input, d.Output = min(d.Input, window), a.outputLimit()*min(r.Choices, maxChoices)
-		if reasonsPastLimit(model) {
-			d.Output = window * min(r.Choices, maxChoices)
-		}
+		d.Input, d.Output = min(d.Input, window), a.mostOutput(model, a.price, r.MaxOutput)
 	}
 	a.mostInput = min(cmp.Or(a.mostInput, d.Input), d.Input)
 	return d
@@ -90,14 +90,27 @@ func (a *attempt) bound(d price.Demand) price.USD {
 func (a *attempt) othersBound(d price.Demand) price.USD {
 	bound := a.adviceBound(a.price, d)
 	for _, f := range a.request.Fallbacks {
-		model, tried := cmp.Or(a.priceAt(a.target.Key, f.Model), a.price), d
-		tried.Output, tried.ServiceTier = max(d.Output, min(f.MaxOutput, unknownContext)), cmp.Or(f.ServiceTier, d.ServiceTier)
+		model, tried := a.fallbackPrice(f), d
+		tried.Output, tried.ServiceTier = a.mostOutput(f.Model, model, cmp.Or(f.MaxOutput, a.request.MaxOutput)), cmp.Or(f.ServiceTier, d.ServiceTier)
 		bound = min(bound+model.Bound(tried, a.terms)+a.adviceBound(model, tried), mostHeld)
 	}
 	if a.request.Draws {
 		bound += drawingHold
 	}
 	return bound
+}
+
+func (a *attempt) fallbackPrice(f dialect.Fallback) *price.Model {
+	return cmp.Or(a.priceAt(a.target.Key, f.Model), a.price)
+}
+
+// mostOutput returns the most tokens that the named model can write in all choices, under the limit asked.
+func (a *attempt) mostOutput(name string, model *price.Model, asked int64) int64 {
+	limit := outputLimit(model, asked)
+	if reasonsPastLimit(name) {
+		limit = cmp.Or(model.ContextWindow, unknownContext)
+	}
+	return limit * min(a.request.Choices, maxChoices)
 }
 
 // reasonsPastLimit reports whether only its context window bounds a model's reasoning. At xAI the output
