@@ -64,3 +64,14 @@ func TestAProvidersOwnFallbackIsHeldByItsOwnLimits(t *testing.T) {
 	costsNoMoreThanItsHold(t, config, chatUsage("large", 90_000, 10), path,
 		`{"model":"small","models":["large"],"max_tokens":10,"messages":[{"role":"user","content":[`+document+`]}]}`)
 }
+
+func TestEveryChoiceIsHeld(t *testing.T) {
+	t.Parallel()
+	costsNoMoreThanItsHold(t, rig.Config{}, chatUsage("m", 10, 500*100), chatPath, asking("custom/m", "Hi", `"n":500,"max_tokens":100`))
+}
+
+func TestALimitThatIsRaisedForTheResponsesAPIIsHeldAsItIsSent(t *testing.T) {
+	t.Parallel()
+	reply := sim.Reply{Usage: &sim.Usage{Input: 8, Output: 16}}
+	costsNoMoreThanItsHold(t, rig.Config{}, reply, chatPath, asking("gpt-5-pro", "Hi", `"max_tokens":1`))
+}

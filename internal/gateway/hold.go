@@ -26,10 +26,10 @@ const (
 	mediaEstimate  = 1_500   // a typical image or page
 	unknownContext = 1 << 20 // assumed where a model's limits are not known
 	unknownCeiling = 128_000
-	usualOutput    = 4_096 // held against limits on tokens by a call without an output limit: a minute's writing
-	maxChoices     = 128   // that any provider writes
-	leastOutput    = 16    // the lowest limit that every provider accepts
-	crashOutput    = 4_096 // assumed to have been written for a call that a crash cut off
+	usualOutput    = 4_096   // held against limits on tokens by a call without an output limit: a minute's writing
+	maxChoices     = 1 << 20 // beyond any server, and far from overflowing
+	leastOutput    = 16      // the lowest limit that every provider accepts
+	crashOutput    = 4_096   // assumed to have been written for a call that a crash cut off
 
 	drawingHold = price.Dollar       // four large images of high quality
 	mostHeld    = 1e6 * price.Dollar // beyond any budget, and far from overflowing
@@ -106,11 +106,19 @@ func (a *attempt) fallbackPrice(f dialect.Fallback) *price.Model {
 
 // mostOutput returns the most tokens that the named model can write in all choices, under the limit asked.
 func (a *attempt) mostOutput(name string, model *price.Model, asked int64) int64 {
-	limit := outputLimit(model, asked)
+	limit := max(outputLimit(model, asked), a.leastLimit())
 	if reasonsPastLimit(name) {
 		limit = cmp.Or(model.ContextWindow, unknownContext)
 	}
 	return limit * min(a.request.Choices, maxChoices)
+}
+
+// leastLimit returns the output limit to which a lower one is raised, in translation to Responses.
+func (a *attempt) leastLimit() int64 {
+	if !a.exchange.Native && a.exchange.Answer.Origin == dialect.Responses {
+		return leastOutput
+	}
+	return 1
 }
 
 // reasonsPastLimit reports whether only its context window bounds a model's reasoning. At xAI the output
@@ -168,7 +176,7 @@ func (a *attempt) reserve() error {
 		return a.reserve()
 	}
 	err := limitError(refused)
-	if fits > 0 {
+	if fits >= a.leastLimit() {
 		err.Message += fmt.Sprintf(" An output limit (max_tokens) of %d would fit.", fits)
 		err.Fields = map[string]any{"max_output_tokens": fits}
 	}
