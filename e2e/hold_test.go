@@ -75,3 +75,11 @@ func TestALimitThatIsRaisedForTheResponsesAPIIsHeldAsItIsSent(t *testing.T) {
 	reply := sim.Reply{Usage: &sim.Usage{Input: 8, Output: 16}}
 	costsNoMoreThanItsHold(t, rig.Config{}, reply, chatPath, asking("gpt-5-pro", "Hi", `"max_tokens":1`))
 }
+
+func TestTheSoundOfAVideoIsHeldAtTheRateForAudio(t *testing.T) {
+	t.Parallel()
+	reply := raw(`{"candidates":[{"content":{"parts":[{"text":"A cat."}]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":900000,
+		"candidatesTokenCount":20,"promptTokensDetails":[{"modality":"VIDEO","tokenCount":620000},{"modality":"AUDIO","tokenCount":280000}]}}`)
+	costsNoMoreThanItsHold(t, rig.Config{Credentials: rig.Credential("gemini", "")}, reply, "/gemini/models/gemini-2.5-flash:generateContent",
+		`{"generationConfig":{"maxOutputTokens":20},"contents":[{"parts":[{"fileData":{"mimeType":"video/mp4","fileUri":"https://example.com/a.mp4"}}]}]}`)
+}

@@ -59,7 +59,8 @@ func (a *attempt) demand(tight bool) price.Demand {
 	r, model := &a.request, a.target.Key.KnownAs(a.target.Model)
 	d := price.Demand{
 		ServiceTier: r.ServiceTier, Geography: r.Geography, WebSearches: r.WebSearches,
-		WritesCache: r.WritesCache, WritesCacheLong: r.WritesCacheLong, Audio: r.Features.Has(dialect.FeatureAudio),
+		WritesCache: r.WritesCache, WritesCacheLong: r.WritesCacheLong,
+		Audio: r.Features.Has(dialect.FeatureAudio), Video: r.Features.Has(dialect.FeatureVideo),
 	}
 	window := a.window()
 	for _, f := range r.Fallbacks {

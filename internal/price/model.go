@@ -65,6 +65,7 @@ type Demand struct {
 	WritesCache     bool // the request has cache markers
 	WritesCacheLong bool // some of them for an hour
 	Audio           bool // it holds or asks for audio
+	Video           bool // it holds video, whose sound counts as audio where the model has a rate for that
 	Images          bool // it asks for images; implied for models that the catalogue knows to draw
 
 	WebSearches, FileSearches, CodeSessions int64
@@ -136,7 +137,7 @@ func (m *Model) dearest(c *card, prompt int64, d *Demand) counts {
 		cacheWriteLong: d.WritesCacheLong,
 		audioCacheRead: d.Audio,
 		imageInput:     c.stated[imageInput],
-		audioInput:     d.Audio,
+		audioInput:     d.Audio || d.Video && c.stated[audioInput],
 		audioOutput:    d.Audio,
 		imageOutput:    d.Images || c.stated[imageOutput],
 	}
