@@ -138,3 +138,12 @@ func TestARegionalDeploymentIsChargedItsSurcharge(t *testing.T) {
 	w.Entry(w.Chat("azure/gpt-4o").Expect(200).Header).Has("cost_usd", 0.0022)
 	w.Entry(w.Chat("azure/gpt-4o", "x-aig-byok-alias", "global").Expect(200).Header).Has("cost_usd", 0.002)
 }
+
+func TestAnthropicsPriorityTierCostsTheStandardRates(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Tenant: cheapAndDear}.Run(t)
+	for model, cost := range map[string]float64{"claude-sonnet-4-6": 0.003, "dear": 0.02} {
+		w.Sim.Script(raw(`{"id":"msg_1","content":[],"stop_reason":"end_turn","usage":{"output_tokens":200,"service_tier":"priority"}}`))
+		w.Entry(w.Post("/anthropic/messages", rig.ChatBody(model, "")).Expect(200).Header).Has("cost_usd", cost)
+	}
+}

@@ -60,7 +60,7 @@ func (p *parser) line(line string) error {
 	case word == "provider":
 		p.provider = rest
 	default:
-		p.model = &Model{Version: p.version, writesUnasked: writesUnasked(p.provider, word), batchPercent: 100}
+		p.model = &Model{Version: p.version, writesUnasked: writesUnasked(p.provider, word), reserves: reservesPriority(p.provider), batchPercent: 100}
 		if p.provider == "openai" || p.provider == "azure" || p.provider == "anthropic" {
 			p.model.batchPercent = usualBatchPercent
 		}

@@ -72,6 +72,7 @@ func (e *Entry) model(beneath *Model) *Model {
 		batchPercent:  USD(cmp.Or(e.BatchPercent, usualBatchPercent)),
 		surcharged:    beneath.surcharged,
 		writesUnasked: writesUnasked(e.Provider, e.Model),
+		reserves:      reservesPriority(e.Provider),
 	}
 }
 

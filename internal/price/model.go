@@ -20,6 +20,7 @@ type Model struct {
 	batchPercent  USD  // of the standard rates, where no card is for batches; 100 is for want of knowing
 	surcharged    bool // a regional deployment costs a tenth more
 	writesUnasked bool // the provider may write its prompt cache for a request with no cache marker
+	reserves      bool // its priority tier is reserved capacity, which serves calls unasked and at no premium
 }
 
 // A Unit is what a model's work is counted in.
@@ -44,6 +45,8 @@ func (m *Model) PricedBy(unit Unit) bool { return m.units[unit] }
 func writesUnasked(provider, model string) bool {
 	return provider != "anthropic" && !strings.Contains(model, "claude")
 }
+
+func reservesPriority(provider string) bool { return provider == "anthropic" }
 
 // Terms are the circumstances of a call that its usage does not show.
 // A call's Bound and its Cost must be given the same ones.
@@ -169,6 +172,9 @@ func (m *Model) OutputWithin(budget USD, d Demand, t Terms) int64 {
 // is not listed, those are the standard rates at a cautious percentage.
 func (m *Model) card(tierName string, prompt int64, t Terms) (c *card, percent USD, listed bool) {
 	tier, percent := serviceTier(tierName)
+	if tier == "priority" && m.reserves {
+		percent = 100
+	}
 	if t.Batch {
 		tier, percent = "batch", m.batchPercent
 	}
