@@ -134,6 +134,27 @@ func TestEachResponseIsMeteredWhoeverStartsIt(t *testing.T) {
 	w.Admin("GET /logs/"+entries[0].Get("id").Str).Has("object_id", id, "guardrails.0.verdict", "flagged", "request.events.0.item.content.0.text", "Hello there").Expect(200, "You said: Hello there")
 }
 
+func TestATranscriptIsHeldAndChargedThoughTranscriptionIsSwitchedOffBeforeItComes(t *testing.T) {
+	t.Parallel()
+	const transcribe = `{"type":"session.update","session":{"audio":{"input":{"turn_detection":null,"transcription":%s}}}}`
+	w := rig.Start(t, rig.Options{Config: rig.Config{Gateway: "budget_usd: 10"}.String(), Sim: sim.Options{TranscriptDelay: time.Second}})
+	commitAndSwitchOff := func() *session {
+		s := open(t, w, "gpt-realtime")
+		s.say(fmt.Sprintf(transcribe, `{"model":"whisper-1"}`)).await("session.updated")
+		s.say(turns(10), `{"type":"input_audio_buffer.commit"}`, fmt.Sprintf(transcribe, "null")).await("session.updated")
+		return s
+	}
+	s := commitAndSwitchOff()
+	if spend := w.Spend(); spend.Get("held_usd").Float()+spend.Get("spent_usd").Float() < 0.001 {
+		t.Errorf("ten seconds of Whisper are not held: %s", spend.Body)
+	}
+	s.await("conversation.item.input_audio_transcription.completed")
+	awaitSpend(t, w, "0.001")
+
+	_ = commitAndSwitchOff().Close(websocket.StatusNormalClosure, "") // before the transcript
+	awaitSpend(t, w, "0.002")
+}
+
 func TestASessionEndsCleanlyBeforeItsBudgetIsOvershot(t *testing.T) {
 	t.Parallel()
 	for name, event := range map[string]string{"asked for": respond, "to a spoken turn": utterance} {

@@ -46,12 +46,19 @@ type turns struct {
 	spareFor    *meter.Account // the token's, as it was when the spare was admitted
 	spareDay    meter.Day
 	transcribed price.USD
-	// How much audio had been heard at the last commit and at the last transcript.
-	committedMillis, transcribedMillis int64
+
+	committedMillis int64             // of the audio that had been heard at the last commit
+	untranscribed   map[string]speech // by the id of its item
+}
+
+// speech is a committed turn of the caller's. Its transcript may come after the settings have changed.
+type speech struct {
+	transcriber string
+	millis      int64
 }
 
 func newTurns() turns {
-	return turns{confirmed: media.UnknownSettings, wanted: media.UnknownSettings, running: map[string]*turn{}}
+	return turns{confirmed: media.UnknownSettings, wanted: media.UnknownSettings, running: map[string]*turn{}, untranscribed: map[string]speech{}}
 }
 
 // A turn is one response, or one transcription of the caller's speech.
@@ -165,11 +172,13 @@ func (s *session) observeEvent(event jsondoc.Value, verdicts []guard.Verdict) (u
 		t.finish(nil, event.Raw())
 	case media.SpeechStarted, media.SpeechStopped, media.FellSilent, media.Committed:
 		if s.followSpeech(kind); kind == media.Committed {
-			s.committedMillis = s.conversation.HeardMillis
+			s.awaitTranscript(event.Get("item_id").Str())
 		}
 		return nil, relay
 	case media.Transcribed:
-		s.chargeTranscription(event)
+		s.chargeTranscription(event.Get("item_id").Str(), event)
+	case media.NotTranscribed:
+		delete(s.untranscribed, event.Get("item_id").Str())
 	case media.Failed:
 		cause := event.Get("error").Get("event_id")
 		if i := slices.IndexFunc(s.asked, func(t *turn) bool { return cause.Is(t.cause) }); i >= 0 {
@@ -218,14 +227,34 @@ func (s *session) started(id string) *turn {
 	return s.running[id]
 }
 
+// awaitTranscript notes which model is to transcribe an item that has been committed, if any is.
+func (s *session) awaitTranscript(item string) {
+	if model := cmp.Or(s.confirmed.Transcriber, s.wanted.Transcriber); model != "" {
+		s.untranscribed[item] = speech{model, s.conversation.HeardMillis - s.committedMillis}
+	}
+	s.committedMillis = s.conversation.HeardMillis
+}
+
+// transcribers returns the models that may yet transcribe what has been heard.
+func (s *session) transcribers() []string {
+	models := []string{s.confirmed.Transcriber, s.wanted.Transcriber}
+	for _, said := range s.untranscribed {
+		models = append(models, said.transcriber)
+	}
+	slices.Sort(models)
+	return slices.DeleteFunc(slices.Compact(models), func(model string) bool { return model == "" })
+}
+
 // chargeTranscription charges the event of one that has finished, or without an event, an estimate.
-func (s *session) chargeTranscription(event jsondoc.Value) {
-	t := s.newTurn(transcriptionEndpoint, s.settings().Transcriber)
-	t.media.likely, t.claim.Unlimited = media.Heard((s.committedMillis-s.transcribedMillis+999)/1000), true
+func (s *session) chargeTranscription(item string, event jsondoc.Value) {
+	said := s.untranscribed[item]
+	delete(s.untranscribed, item)
+	t := s.newTurn(transcriptionEndpoint, cmp.Or(said.transcriber, s.settings().Transcriber))
+	t.media.likely, t.claim.Unlimited = media.Heard((said.millis+999)/1000), true
 	s.accept(t)
 	media.ReadTranscription(&t.exchange.Answer, event)
 	t.finish(nil, event.Raw())
-	s.transcribed, s.transcribedMillis = s.transcribed+t.entry.Cost(), s.committedMillis
+	s.transcribed += t.entry.Cost()
 }
 
 // open returns the turns that have not ended.
@@ -243,8 +272,8 @@ func (s *session) abandonTurns() {
 		t.worked = true
 		t.finish(cause, nil)
 	}
-	if s.settings().Transcriber != "" && s.committedMillis > s.transcribedMillis {
-		s.chargeTranscription(jsondoc.Value{})
+	for item := range s.untranscribed {
+		s.chargeTranscription(item, jsondoc.Value{})
 	}
 	s.dropSpare()
 }

@@ -172,10 +172,10 @@ func (s *session) holdSpare() (update []byte, err error) {
 		return nil, nil
 	}
 	var hold price.USD
-	if settings.Transcriber != "" {
-		t := s.newTurn(transcriptionEndpoint, settings.Transcriber)
-		defer t.release()
-		hold = max(0, t.bound(s.conversation.Transcripts())-s.transcribed)
+	for _, model := range s.transcribers() {
+		t := s.newTurn(transcriptionEndpoint, model)
+		hold = max(hold, t.bound(s.conversation.Transcripts())-s.transcribed)
+		t.release()
 	}
 	if settings.Impatient || settings.Automatic && s.conversation.HeardMillis > 0 {
 		t := s.newResponse(settings)

@@ -148,10 +148,18 @@ func (c *conversation) commit() {
 	item, size := newID("item_", 21), len(c.audio)
 	c.audio, c.heard = nil, c.heard+size*tokensPerSecond/bytesPerSecond
 	c.emit("input_audio_buffer.committed", obj{"item_id": item})
-	if model := c.setting("audio", "input", "transcription", "model").str(); model != "" {
+	model := c.setting("audio", "input", "transcription", "model").str()
+	transcribe := func() {
 		c.emit("conversation.item.input_audio_transcription.completed", obj{
 			"item_id": item, "content_index": 0, "transcript": heardText, "usage": transcriptionUsage(model, size, heardText),
 		})
+	}
+	switch delay := c.server.options.TranscriptDelay; {
+	case model == "":
+	case delay > 0:
+		time.AfterFunc(delay, transcribe)
+	default:
+		transcribe()
 	}
 }
 

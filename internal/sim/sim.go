@@ -40,6 +40,8 @@ type Options struct {
 	SlowBatches bool
 	// Keep is how many calls, requests, stored responses, and files and batches are remembered: 1000 if zero.
 	Keep int
+	// TranscriptDelay is how long after its commit the transcript of realtime speech comes.
+	TranscriptDelay time.Duration
 }
 
 // Call is one request that a [Server] received.

@@ -26,6 +26,7 @@ const (
 	FellSilent      = "input_audio_buffer.timeout_triggered"
 	Committed       = "input_audio_buffer.committed"
 	Transcribed     = "conversation.item.input_audio_transcription.completed"
+	NotTranscribed  = "conversation.item.input_audio_transcription.failed"
 	Failed          = "error"
 )
 
