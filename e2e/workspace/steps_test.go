@@ -64,11 +64,12 @@ func TestSavingAnEmptyListAgainMakesNoVersion(t *testing.T) {
 func TestACostCapAsksNoModelForMoreThanItCanWrite(t *testing.T) {
 	t.Parallel()
 	anna := start(t, rig.Options{}).person("anna")
-	flow := anna.workflow(`{"name":"small","kind":"prompt","model":"gpt-4","text":"A"},`+promptStep("large", "B"), `"cost_cap_usd":5`)
+	flow := anna.workflow(`{"name":"small","kind":"prompt","model":"gpt-4","text":"A"},`+promptStep("large", "B")+
+		`,{"name":"terse","kind":"prompt","model":"gpt-4-turbo","text":"C"}`, `"cost_cap_usd":5`)
 	anna.reaches(anna.startRun(flow, ""), "succeeded")
-	// The whole context of gpt-4 has 8,192 tokens.
-	if calls := anna.Sim.Calls(); calls[0].MaxTokens != 0 || calls[1].MaxTokens != 8192 {
-		t.Errorf("the output limits are %d and %d", calls[0].MaxTokens, calls[1].MaxTokens)
+	// The whole context of gpt-4 has 8,192 tokens, and gpt-4-turbo writes 4,096 at most.
+	if calls := anna.Sim.Calls(); calls[0].MaxTokens != 0 || calls[1].MaxTokens != 8192 || calls[2].MaxTokens != 0 {
+		t.Errorf("the output limits are %d, %d and %d", calls[0].MaxTokens, calls[1].MaxTokens, calls[2].MaxTokens)
 	}
 }
 

@@ -43,6 +43,8 @@ var outputLimits = []struct {
 	{re(`claude-(fable|mythos|opus|sonnet)-5([-.][15])?$`), 128_000},
 	{re(`gpt-4\.1`), 32_768},
 	{re(`gpt-4o(-mini)?(-search-preview)?$`), 16_384},
+	{re(`gpt-4-(turbo|vision)|gpt-4o-2024-05-13|gpt-3\.5-turbo(-1106)?$`), 4_096},
+	{re(`claude-3-(haiku|sonnet|opus)`), 4_096},
 	{re(`(^|/)(o1|o3|o3-mini|o3-pro|o4-mini)$`), 100_000},
 	{re(`gemini-(2\.5|3(\.\d)?)-(pro|flash|flash-lite)(-preview)?$`), 65_536},
 	{re(`gemini-2\.0-flash(-lite)?$`), 8_192},
