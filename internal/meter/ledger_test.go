@@ -170,6 +170,14 @@ func TestBudgetsRestartAtLocalMidnight(t *testing.T) {
 }
 
 // Calls start, move to dearer or cheaper targets, fail and finish in random order.
+func TestADayEndsWhenTheClocksSkipMidnight(t *testing.T) {
+	santiago, _ := time.LoadLocation("America/Santiago")
+	late := time.Date(2026, 9, 5, 23, 30, 0, 0, santiago)
+	if left := meter.Daily.End(late).Sub(late); left != 30*time.Minute {
+		t.Errorf("%v are left", left)
+	}
+}
+
 func TestSpentPlusHeldStaysWithinEveryCapAndNoFittingCallIsRefused(t *testing.T) {
 	type call struct {
 		ticket   *meter.Ticket

@@ -138,9 +138,17 @@ func (p Period) End(t time.Time) time.Time {
 	year, month, day := t.Date()
 	switch p {
 	case Daily:
-		return time.Date(year, month, day+1, 0, 0, 0, 0, t.Location())
+		return midnight(year, month, day+1, t.Location())
 	case Monthly:
-		return time.Date(year, month+1, 1, 0, 0, 0, 0, t.Location())
+		return midnight(year, month+1, 1, t.Location())
 	}
 	return time.Time{}
+}
+
+func midnight(year int, month time.Month, day int, zone *time.Location) time.Time {
+	t := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	if t.Hour() == 23 { // the clocks skip it, and Date has picked the evening before
+		_, t = t.ZoneBounds()
+	}
+	return t
 }
