@@ -83,3 +83,16 @@ func TestTheSoundOfAVideoIsHeldAtTheRateForAudio(t *testing.T) {
 	costsNoMoreThanItsHold(t, rig.Config{Credentials: rig.Credential("gemini", "")}, reply, "/gemini/models/gemini-2.5-flash:generateContent",
 		`{"generationConfig":{"maxOutputTokens":20},"contents":[{"parts":[{"fileData":{"mimeType":"video/mp4","fileUri":"https://example.com/a.mp4"}}]}]}`)
 }
+
+func TestTheLimitThatIsHeldReachesAProviderUnderTheNameThatItReads(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "budget_usd: 0.01, lower_output_limit: true", Credentials: rig.Credential("deepseek", "")}.Run(t)
+	for _, limit := range []string{`"max_completion_tokens":50`, `"stream":false`} {
+		w.Post(chatPath, asking("deepseek/deepseek-v4-pro", "Hi", limit)).Expect(200)
+	}
+	for _, call := range w.Sim.Calls() {
+		if !strings.Contains(string(call.Body), `"max_tokens":`) {
+			t.Errorf("it was sent %s", call.Body)
+		}
+	}
+}

@@ -13,7 +13,7 @@ type quirks struct {
 	callIDs  dialect.IDRule
 
 	noStreamOptions  bool   // it refuses stream_options, and reports usage unasked
-	onlyMaxTokens    bool   // it refuses max_completion_tokens
+	onlyMaxTokens    bool   // it refuses or ignores max_completion_tokens
 	noThoughtContent bool   // it refuses reasoning_content in a history
 	onlyKnownFields  bool   // it refuses OpenAI's hints and the role developer
 	seedKey          string // if not "seed"
@@ -78,15 +78,15 @@ var vendors = map[string]quirks{
 		documents: documentURLs, prefix: true, alternates: true,
 		effort: effortOnOff, reasoners: []string{"mistral-small-latest", "mistral-medium-latest"}, thoughts: thoughtChunks,
 	},
-	"deepseek":   {noSchemas: true, documents: noDocuments, effort: effortSwitch, thoughts: thoughtDemand},
+	"deepseek":   {onlyMaxTokens: true, noSchemas: true, documents: noDocuments, effort: effortSwitch, thoughts: thoughtDemand},
 	"groq":       {noThoughtContent: true, documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
 	"cerebras":   {noThoughtContent: true, documents: noDocuments, reasoners: gptOSS, thoughts: thoughtNone},
 	"cohere":     {documents: noDocuments, effort: effortOnOff, reasoners: []string{"reasoning"}, thoughts: thoughtNone},
 	"xai":        {documents: noDocuments, reasoners: []string{"grok-3-mini", "grok-4.3"}},
-	"together":   {topK: true, documents: noDocuments, reasoners: gptOSS},
+	"together":   {onlyMaxTokens: true, topK: true, documents: noDocuments, reasoners: gptOSS},
 	"fireworks":  {topK: true, documents: noDocuments, reasoners: gptOSS},
 	"perplexity": {topK: true, documents: noDocuments, searches: true, reasoners: []string{"research"}, thoughts: thoughtNone},
-	"ollama":     {documents: noDocuments, reasoners: []string{"gpt-oss", "qwen3", "deepseek-r1"}},
+	"ollama":     {onlyMaxTokens: true, documents: noDocuments, reasoners: []string{"gpt-oss", "qwen3", "deepseek-r1"}},
 	"vllm":       {topK: true, documents: noDocuments, video: true},
 }
 
