@@ -96,3 +96,10 @@ func TestTheLimitThatIsHeldReachesAProviderUnderTheNameThatItReads(t *testing.T)
 		}
 	}
 }
+
+func TestADocumentThatIsSentAsAnImageIsHeldAsADocument(t *testing.T) {
+	t.Parallel()
+	const document = `{"type":"image_url","image_url":{"url":"data:application/pdf;base64,JVBERi0xLjQK"}}`
+	costsNoMoreThanItsHold(t, rig.Config{Credentials: rig.Credential("gemini", "")}, sim.Reply{Usage: &sim.Usage{Input: 258_000, Output: 20}},
+		chatPath, `{"model":"gemini-2.5-pro","max_tokens":20,"messages":[{"role":"user","content":[`+document+`]}]}`)
+}

@@ -98,7 +98,12 @@ type Form struct {
 func (r *Request) AddMedia(kind Features, source jsondoc.Text) {
 	r.Features |= kind
 	r.Media++
-	if !bytes.HasPrefix(source, []byte("http")) {
+	// Callers send documents and video as images too, which a translation passes on as what they are.
+	remote := bytes.HasPrefix(source, []byte("http"))
+	if kind == FeatureVision && (remote || bytes.HasPrefix(source, []byte("data:"))) {
+		r.Unbounded = r.Unbounded || FileAt(source, "image/jpeg").Feature() != FeatureVision
+	}
+	if !remote {
 		r.MediaBytes += int64(len(source))
 	}
 }
