@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/weir-gateway/weir/e2e/rig"
 	"github.com/weir-gateway/weir/internal/sim"
@@ -83,4 +84,40 @@ func TestAnApproverLosesTheQuestionWithTheShare(t *testing.T) {
 	boss.do("GET /approvals").Has("items.#", 1)
 	anna.do("PUT "+flow+"/shares", `{"shares":[]}`).Expect(http.StatusOK)
 	boss.do("GET /approvals").Has("items.#", 0)
+}
+
+func TestAViewerCannotSkipAnApprovalByAnEarlierVersion(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	anna, ben := s.person("anna"), s.person("ben")
+	flow := anna.workflow(promptStep("a", "A"))
+	anna.do("PUT "+flow+"/shares", sharedWith(ben, "viewer")).Expect(http.StatusOK)
+	const once = `{"version":1,"idempotency_key":"once"}`
+	early := ben.do("POST "+flow+"/runs", once).Expect(http.StatusCreated).ID()
+	anna.do("PATCH "+flow, `{"steps":[{"name":"ok","kind":"approval","text":"May I?"},`+promptStep("a", "A")+`]}`).Has("version", 2)
+
+	ben.do("POST "+flow+"/runs", `{"version":1}`).Expect(http.StatusForbidden, "newer version")
+	ben.do("PUT "+flow+"/schedule", `{"cron":"0 0 1 1 *","version":1}`).Expect(http.StatusForbidden, "newer version")
+	ben.do("POST "+flow+"/runs", once).Has("id", early)
+	ben.do("POST "+flow+"/runs", `{"version":2}`).Expect(http.StatusCreated)
+	anna.do("PUT "+flow+"/shares", sharedWith(ben, "editor")).Expect(http.StatusOK)
+	ben.do("POST "+flow+"/runs", `{"version":1}`).Expect(http.StatusCreated)
+}
+
+func TestAViewersScheduleStartsNoEarlierVersion(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	anna, ben := s.person("anna"), s.person("ben")
+	flow := anna.workflow(promptStep("a", "A"))
+	anna.do("PUT "+flow+"/shares", sharedWith(ben, "editor")).Expect(http.StatusOK)
+	anna.do("PATCH "+flow, `{"steps":[`+promptStep("b", "B")+`]}`).Has("version", 2)
+	ben.do("PUT "+flow+"/schedule", `{"cron":"* * * * *","version":1}`).Expect(http.StatusOK)
+	anna.do("PUT "+flow+"/shares", sharedWith(ben, "viewer")).Expect(http.StatusOK)
+
+	due := ben.do("GET " + flow + "/schedule").Get("schedule.next_at")
+	before := ben.do("GET " + flow + "/runs").Get("items.#").Int()
+	time.Sleep(time.Until(due.Time()))
+	rig.Eventually(t, "the schedule's turn", func() bool { return ben.do("GET "+flow+"/schedule").Get("schedule.next_at").Str != due.Str })
+	ben.do("GET "+flow+"/schedule").Expect(http.StatusOK, "newer version")
+	ben.do("GET "+flow+"/runs").Has("items.#", before)
 }

@@ -119,7 +119,7 @@ func fail(code, format string, args ...any) *workspace.Failure {
 // A Start asks for a run.
 type Start struct {
 	Inputs  Values `json:"inputs,omitempty"`
-	Version int64  `json:"version,omitempty" minimum:"0" doc:"By default the latest."`
+	Version int64  `json:"version,omitempty" minimum:"0" doc:"By default the latest. An earlier one needs the role editor."`
 	Key     string `json:"idempotency_key,omitempty" maxLength:"255" doc:"A key that the caller has used for this workflow gets the earlier run."`
 }
 
@@ -175,9 +175,14 @@ func (s *Service) prepare(ctx context.Context, u *identity.User, w *Workflow, st
 	return &job{Run: run, GatewayID: w.GatewayID, Level: w.Level, Key: store.NewID(), Due: time.Now()}, nil
 }
 
+const errSuperseded = identity.Forbidden("The workflow has a newer version, and only those who may edit it can run an earlier one.")
+
+// versionOrLatest returns the version to run. An earlier one may lack an approval, which only an editor could remove.
 func (s *Service) versionOrLatest(ctx context.Context, w *Workflow, number int64) (*Version, error) {
 	if number == 0 {
 		number = w.Version
+	} else if number < w.Version && !w.Role.Includes(workspace.Editor) {
+		return nil, errSuperseded
 	}
 	v, err := s.version(ctx, w.TenantID, w.ID, number)
 	if errors.Is(err, store.ErrNotFound) {

@@ -202,6 +202,8 @@ func (s *Service) scheduled(ctx context.Context, schedule *Schedule) (j *job, mi
 	}
 	if tooMany, ok := errors.AsType[store.Conflict](err); ok || errors.Is(err, store.ErrNotFound) {
 		return nil, cmp.Or(string(tooMany), "the workflow is no longer shared with you"), nil
+	} else if errors.Is(err, errSuperseded) {
+		return nil, "the workflow has a newer version; look at it, and set the schedule again", nil
 	} else if err != nil {
 		return nil, "", err
 	}
