@@ -121,3 +121,30 @@ func TestAViewersScheduleStartsNoEarlierVersion(t *testing.T) {
 	ben.do("GET "+flow+"/schedule").Expect(http.StatusOK, "newer version")
 	ben.do("GET "+flow+"/runs").Has("items.#", before)
 }
+
+func TestARunFailsOnceItsApproverCannotAnswer(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	anna := s.person("anna")
+	asking := func(approver client) (flow, run string) {
+		flow = anna.workflow(`{"name":"ok","kind":"approval","text":"Send it?","approver_id":"` + approver.id + `"}`)
+		anna.do("PUT "+flow+"/shares", sharedWith(approver, "viewer")).Expect(http.StatusOK)
+		run = anna.startRun(flow, "")
+		anna.reaches(run, "waiting")
+		return flow, run
+	}
+	boss, leaver := s.person("boss"), s.person("leaver")
+	flow, unshared := asking(boss)
+	_, orphaned := asking(leaver)
+	_, sound := asking(boss)
+	anna.do("PUT "+flow+"/shares", `{"shares":[]}`).Expect(http.StatusOK)
+	s.Admin("DELETE /users/" + leaver.id).Expect(http.StatusNoContent)
+
+	s.Restart(rig.Config{}.String()) // in place of a minute's wait
+	for _, run := range []string{unshared, orphaned} {
+		anna.reaches(run, "failed").Has("failure.code", "no_approver")
+		anna.do("GET "+run+"/steps").Has("items.0.state", "failed")
+	}
+	boss.decide("approve")
+	anna.reaches(sound, "succeeded")
+}

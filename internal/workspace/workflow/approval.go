@@ -28,8 +28,9 @@ const (
 )
 
 var (
-	errRejected = fail("rejected", "The step was rejected.")
-	errExpired  = fail("expired", "Nobody decided in time.")
+	errRejected   = fail("rejected", "The step was rejected.")
+	errExpired    = fail("expired", "Nobody decided in time.")
+	errNoApprover = fail("no_approver", "The workflow is not shared with the approver, or the approver is disabled.")
 )
 
 // An Approval is a run's question to a person. It is all that the approver sees of the run.
@@ -147,21 +148,64 @@ func (e *execution) approve(ctx context.Context, step *Step, values scope, r *St
 	if err != nil {
 		return nil, err
 	}
-	approver, err := e.user(ctx, e.job.TenantID, cmp.Or(step.ApproverID, e.job.OwnerID))
-	if err == nil {
-		_, err = e.Open(ctx, approver, e.job.WorkflowID, workspace.Viewer)
-	}
-	if errors.Is(err, store.ErrNotFound) || err == nil && approver.Disabled {
-		return nil, fail("no_approver", "The workflow is not shared with the approver, or the approver is disabled.")
-	} else if err != nil {
+	approverID := cmp.Or(step.ApproverID, e.job.OwnerID)
+	if err := e.checkApprover(ctx, e.job.TenantID, e.job.WorkflowID, approverID); err != nil {
 		return nil, err
 	}
 	r.Input = encode(text)
-	d, err := e.decision(r, e.newApproval(r, forStep, text, approver.ID, cmp.Or(time.Duration(step.WaitHours)*time.Hour, usualWait)))
+	d, err := e.decision(r, e.newApproval(r, forStep, text, approverID, cmp.Or(time.Duration(step.WaitHours)*time.Hour, usualWait)))
 	if err != nil {
 		return nil, err
 	}
 	return map[string]any{"comment": d.Comment}, nil
+}
+
+// checkApprover returns errNoApprover for a user who could not answer.
+func (s *Service) checkApprover(ctx context.Context, tenantID, workflowID, userID string) error {
+	approver, err := s.user(ctx, tenantID, userID)
+	if err == nil {
+		_, err = s.Open(ctx, approver, workflowID, workspace.Viewer)
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && approver.Disabled {
+		return errNoApprover
+	}
+	return err
+}
+
+// endStranded fails the runs that wait for a colleague who can no longer answer. It is polled, since shares, groups,
+// SCIM and erasure can all bring that about.
+func (s *Service) endStranded(ctx context.Context) error {
+	type asked struct{ tenantID, workflowID, approverID string }
+	runs := map[asked][]string{}
+	q := store.Query{Select: "id, tenant_id, workflow_id, approver_id", From: jobs.Name, Where: store.Where{}.And("approver_id > '' AND approver_id <> owner_id")}
+	errs := []error{s.ws.DB.Platform("").Each(ctx, q, func(scan store.Row) error {
+		var id string
+		var a asked
+		err := scan(&id, &a.tenantID, &a.workflowID, &a.approverID)
+		runs[a] = append(runs[a], id)
+		return err
+	})}
+	for a, ids := range runs {
+		if err := s.checkApprover(ctx, a.tenantID, a.workflowID, a.approverID); !errors.Is(err, errNoApprover) {
+			errs = append(errs, err)
+			continue
+		}
+		for _, id := range ids {
+			j, err := jobs.Update(ctx, s.ws, a.tenantID, id, func(j *job) error {
+				if j.State != waiting || j.Approval.ApproverID != a.approverID {
+					return store.ErrNotFound // it has moved on
+				}
+				j.end(failed, errNoApprover)
+				return nil
+			})
+			if err == nil {
+				s.notifyEnded(j)
+			} else if !errors.Is(err, store.ErrNotFound) {
+				errs = append(errs, err)
+			}
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // resolveDoubt asks the run's user about a step that was cut off, and may or may not have had its effect.

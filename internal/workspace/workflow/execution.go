@@ -110,9 +110,13 @@ func (e *execution) conclude(output any, outcome error) error {
 	case left.State == waiting:
 		e.notifyApprover(e.asked)
 	default:
-		e.push.Notify(left.TenantID, left.OwnerID, push.Notice{Kind: push.RunEnded, Path: "/workflows/runs/" + left.ID})
+		e.notifyEnded(&left)
 	}
 	return err
+}
+
+func (s *Service) notifyEnded(j *job) {
+	s.push.Notify(j.TenantID, j.OwnerID, push.Notice{Kind: push.RunEnded, Path: "/workflows/runs/" + j.ID})
 }
 
 // ending returns the state in which an outcome leaves a step or a run for good, or none if it is to go on later.

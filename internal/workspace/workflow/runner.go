@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weir-gateway/weir/internal/chore"
 	"github.com/weir-gateway/weir/internal/store"
 )
 
@@ -25,6 +26,9 @@ func (s *Service) Run(ctx context.Context) {
 	if err := s.recoverOwn(ctx); err != nil && ctx.Err() == nil {
 		s.ws.Log.Warn("interrupted workflows wait until their leases end", "error", err)
 	}
+	workers.Go(func() {
+		chore.RepeatFromNow(ctx, s.ws.Log, "check the approvers of workflows", time.Minute, s.endStranded)
+	})
 	for failing := false; ctx.Err() == nil; {
 		schedulesNext, schedulesErr := s.eachDue(ctx, schedules.Name, nil, func(row dueRow) error { return s.fire(ctx, row) })
 		_, sated := s.seats.state()
