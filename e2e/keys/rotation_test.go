@@ -298,3 +298,19 @@ func TestADeclaredZoneDoesNotPassToANewAddress(t *testing.T) {
 	k.rotate(newKey, elsewhere+`,"zone":"eu"`).Expect(201)
 	k.await("active_version", 4).Has("versions.3.zone", "eu")
 }
+
+func TestAnAzureResourcesRegionAndTypeDoNotPassToANewAddress(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "residency: eu"}.Run(t, loopback...)
+	const facts = `"region":"swedencentral","deployment_type":"DataZoneStandard"`
+	k := key{t, w, "/credentials/" + submit(w, "azure", "default", "/azure", rig.Key, `"binding":{"deployment":"support",`+facts+`}`).Expect(201).ID()}
+	k.await("state", "verified", "zone", "eu")
+	k.rotate(newKey, "").Expect(201)
+	k.await("active_version", 2).Has("zone", "eu")
+
+	elsewhere := fmt.Sprintf(`"base_url":%q`, strings.Replace(w.SimURL, "127.0.0.1", "localhost", 1)+"/azure")
+	k.rotate(newKey, elsewhere).Expect(201).Has("versions.2.binding", `{"deployment":"support"}`)
+	k.await("versions.2.state", "verified").Has("active_version", 2, "versions.2.regressions.#.kind", `["zone"]`)
+	k.rotate(newKey, elsewhere+`,"binding":{`+facts+`}`).Expect(201)
+	k.await("active_version", 4).Has("zone", "eu")
+}

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -85,9 +86,13 @@ func (a *api) rotate(ctx context.Context, s store.Scope, id string, changes patc
 		}
 		active := credential.Rotation{Connection: c.Active().Connection, Settings: c.Settings}
 		rotation, err := changes.apply(a.schemas(), active, c.View())
-		vendor := provider.Find(c.Provider)
-		if _, declared := changes["zone"]; !declared && rotation.Base(vendor) != active.Base(vendor) {
-			rotation.Zone = "" // it was declared of the old address
+		if vendor := provider.Find(c.Provider); rotation.Base(vendor) != active.Base(vendor) {
+			var given provider.Connection                    // where calls are processed was declared of the old address
+			_ = json.Unmarshal(changes["zone"], &given.Zone) // an absent one stays empty, and apply has judged the rest
+			_ = json.Unmarshal(changes["binding"], &given.Binding)
+			if rotation.Zone = given.Zone; vendor.Name == provider.Azure {
+				rotation.Binding.Region, rotation.Binding.DeploymentType = given.Binding.Region, given.Binding.DeploymentType
+			}
 		}
 		if _, rotation.WithoutAdmin = changes["admin_secret"]; err == nil { // null and "" leave the old one behind
 			c, err = a.Credentials.Rotate(ctx, s, id, rotation)
