@@ -43,10 +43,17 @@ type Retention struct {
 	keeps   map[string]Keep  // by gateway
 	swept   map[int64]string // by days: the id up to which payloads that are kept so long are gone
 	trusted time.Time        // until when swept is, since a node that was down brings calls from before it
+	bared   map[int64]string // like swept, for details. It is not begun anew each day, as it may pass most of the log
 }
 
 // Sweep deletes all that is due by now, and gives the space back. keeps are by gateway.
 func (r *Retention) Sweep(ctx context.Context, now time.Time, keeps map[string]Keep) error {
+	if r.bared == nil || !maps.Equal(keeps, r.keeps) {
+		r.bared = map[int64]string{DefaultKeep.EntryDays: ""}
+		for _, keep := range keeps {
+			r.bared[keep.EntryDays] = ""
+		}
+	}
 	if now.After(r.trusted) || !maps.Equal(keeps, r.keeps) {
 		r.keeps, r.swept, r.trusted = keeps, map[int64]string{DefaultKeep.payloadDays(): ""}, now.Add(24*time.Hour)
 		for _, keep := range keeps {
@@ -60,6 +67,9 @@ func (r *Retention) Sweep(ctx context.Context, now time.Time, keeps map[string]K
 	heads, err := Chains(ctx, r.DB.Platform(""))
 	for _, head := range heads {
 		errs = append(errs, r.cutChain(ctx, head.ChainID, now))
+	}
+	for days := range r.bared {
+		errs = append(errs, inSteps(ctx, func() (bool, error) { return r.deleteDetails(ctx, days, now) }))
 	}
 	for _, c := range cuts {
 		if kept, ends := keptFor[c.step]; ends {
@@ -124,6 +134,37 @@ func (r *Retention) deletePayloads(ctx context.Context, days int64, now time.Tim
 		r.swept[days] = reached
 	}
 	return rows > 0, err
+}
+
+// deleteDetails takes them from the entries that are due, but must wait for others in their chain.
+func (r *Retention) deleteDetails(ctx context.Context, days int64, now time.Time) (more bool, err error) {
+	var ids []string
+	reached := r.bared[days]
+	q := store.Query{
+		Select: "id, gateway_id, details IS NOT NULL", From: "request_log",
+		Where: store.Where{}.And("id > ? AND id < ?", reached, firstIDAt(due(days, now)).String()), OrderBy: "id", Limit: stepRows,
+	}
+	err = r.DB.Platform("").Each(ctx, q, func(scan store.Row) error {
+		var gateway string
+		var detailed bool
+		err := scan(&reached, &gateway, &detailed)
+		if more = true; detailed && r.keepOf(gateway).EntryDays <= days {
+			ids = append(ids, reached)
+		}
+		return err
+	})
+	if err == nil && len(ids) > 0 {
+		err = r.DB.Write(ctx, func(tx *store.Tx) error {
+			if err := lockLog(ctx, tx); err != nil {
+				return err
+			}
+			return eraseParts(ctx, tx, ids)
+		})
+	}
+	if err == nil {
+		r.bared[days] = reached
+	}
+	return more, err
 }
 
 // cutChain removes a chain's entries up to the first that is not due.

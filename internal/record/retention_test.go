@@ -69,6 +69,36 @@ func TestRetentionGoesByEachGatewaysDays(t *testing.T) {
 	})
 }
 
+func TestDetailsGoWhenDueThoughTheirEntryWaitsInItsChain(t *testing.T) {
+	onEachEngine(t, func(f *fixture) {
+		of := func(gateway string, days int) *Call {
+			c := call(daysAgo(days))
+			c.GatewayID, c.Details = gateway, Details{ClientIP: "192.0.2.1", EndUser: "eve", Meta: map[string]string{"who": "eve"}}
+			return f.serve(c, "{}", "{}")
+		}
+		raised, heldUp, young, lowered, recent := of("raised", 500), of("g", 401), of("g", 399), of("lowered", 8), of("lowered", 7)
+		f.ship()
+		r, keeps := &Retention{DB: f.db}, map[string]Keep{"raised": {1000, 30}, "lowered": {7, 30}}
+		expect := func(now time.Time, detailed ...*Call) {
+			check(r.Sweep(f.Context(), now, keeps))
+			scope := f.db.Platform("")
+			found := slices.Concat(f.found(scope, Filter{EndUser: "eve"}, 10), f.found(scope, Filter{Meta: []string{"who:eve"}}, 10))
+			for i, c := range []*Call{raised, heldUp, young, lowered, recent} {
+				if want := slices.Contains(detailed, c); (f.get(c).ClientIP != "") != want || slices.Contains(found, c.ID) != want {
+					f.Errorf("on %v, that call %d has its details should be %t", now, i, want)
+				}
+			}
+		}
+		expect(noon, raised, young, recent)
+		expect(noon.AddDate(0, 0, 1), raised, young)
+		keeps = map[string]Keep{"raised": {1000, 30}, "g": {7, 30}}
+		expect(noon.AddDate(0, 0, 1), raised)
+		if entries, _ := f.audit("a"); entries != 5 {
+			f.Errorf("%d entries are left", entries)
+		}
+	})
+}
+
 func TestPayloadsThatArriveAfterTheirTimeGoToo(t *testing.T) {
 	f := newFixture(t, "")
 	r := &Retention{DB: f.db}
