@@ -19,7 +19,7 @@ const (
 	parentID = "00f067aa0ba902b7"
 )
 
-var traced = []string{"traceparent", "00-" + traceID + "-" + parentID + "-01", "baggage", "user=ada"}
+var traced = []string{"traceparent", "00-" + traceID + "-" + parentID + "-01", "tracestate", "ot=th:8", "baggage", "user=ada"}
 
 // spans decodes what a collector has been sent, whose wire format is that of TracesData.
 func spans(t *testing.T, collector *inbox) (all []*otlp.Span) {
@@ -101,6 +101,9 @@ func TestACallAndEachOfItsAttemptsJoinTheCallersTrace(t *testing.T) {
 	own, vendor := w.Sim.Calls()[0].Header, w.Sim.Calls()[1].Header
 	if own.Get("Traceparent") != fmt.Sprintf("00-%s-%x-01", traceID, failed.GetSpanId()) || own.Get("Baggage") != "" || vendor.Get("Traceparent") != "" {
 		t.Errorf("the tenant's server was sent %v, and the vendor %v", own, vendor)
+	}
+	if got := [...]string{call.GetTraceState(), own.Get("Tracestate"), vendor.Get("Tracestate")}; got != [...]string{"ot=th:8", "ot=th:8", ""} {
+		t.Errorf("the collector, the tenant's server and the vendor got the states %q", got)
 	}
 }
 

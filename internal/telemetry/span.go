@@ -37,9 +37,18 @@ func (t *Tracer) StartCall(parent *Span, r *http.Request, start time.Time) *Span
 	ctx := t.propagator.Extract(context.Background(), propagation.HeaderCarrier(r.Header))
 	_, span := t.tracer.Start(ctx, "call", trace.WithSpanKind(trace.SpanKindServer), trace.WithTimestamp(start))
 	if r.Method != "" {
-		span.SetAttributes(attribute.String("http.request.method", store.Clean(r.Method)))
+		span.SetAttributes(attribute.String("http.request.method", knownMethod(r.Method)))
 	}
 	return &Span{t, span}
+}
+
+// knownMethod keeps a caller's own words out of the attribute, as the conventions demand.
+func knownMethod(method string) string {
+	switch method {
+	case "GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE", "PATCH", "QUERY":
+		return method
+	}
+	return "_OTHER"
 }
 
 // StartAttempt opens the span of a call to a provider.

@@ -38,6 +38,16 @@ func TestACallOfWeirsOwnLiesUnderTheCallThatCausedIt(t *testing.T) {
 	}
 }
 
+func TestAMethodOfTheCallersOwnIsTracedAsOther(t *testing.T) {
+	for method, want := range map[string]string{"POST": "POST", "post": "_OTHER", "ada.lovelace": "_OTHER"} {
+		recorder := tracetest.NewSpanRecorder()
+		tracerTo(recorder).StartCall(nil, &http.Request{Method: method}, time.Now()).EndCall(Place{}, entry("m", 405))
+		if got := recorder.Ended()[0].Attributes()[0]; got.Key != "http.request.method" || got.Value.AsString() != want {
+			t.Errorf("%s is traced as %s=%s", method, got.Key, got.Value.AsString())
+		}
+	}
+}
+
 // BenchmarkTraceACall leaves out the encoding and sending, which happen beside the call.
 func BenchmarkTraceACall(b *testing.B) {
 	tracer, r, e := tracerTo(sdk.NewSimpleSpanProcessor(tracetest.NewNoopExporter())), &http.Request{Method: http.MethodPost}, entry("m", 200)
