@@ -177,6 +177,16 @@ func TestRulesThatPreferOtherModelsShareNoAnswers(t *testing.T) {
 	}
 }
 
+func TestATargetWhoseWeightIsTakenAwayAnswersNoMoreFromTheCache(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)
+	const balance = `{"actions":{"load_balance":{"targets":[{"provider":"custom","model":"old","weight":%d},{"provider":"custom","model":"new","weight":%d}]}}}`
+	rule := w.Admin("POST /gateways/"+w.GatewayID()+"/rules", fmt.Sprintf(balance, 1, 0)).Expect(201).ID()
+	servedBy(t, cached(t, w.Chat("any"), "MISS"), "custom/old")
+	w.Admin("PATCH /rules/"+rule, fmt.Sprintf(balance, 0, 1)).Expect(200)
+	servedBy(t, cached(t, w.Chat("any"), "MISS"), "custom/new")
+}
+
 func TestHeadersThatReachTheProviderTellRequestsApart(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Gateway: "cache_ttl: 600"}.Run(t)

@@ -106,7 +106,7 @@ func (c *call) cacheLabels(targets []route.Target) []string {
 	}
 	if targets[0].Drawn { // then the rule says which are preferred, and not their order
 		slices.Sort(labels[fixed:])
-		labels = append(labels, c.entry.RuleID)
+		labels = append(labels, c.entry.RuleID, strconv.FormatInt(targets[0].Revision, 10))
 	}
 	return labels
 }

@@ -56,7 +56,7 @@ func (rt *Router) balance(r *rule, ask *Ask, targets []Target) {
 	first := targets[chosen]
 	copy(targets[1:], targets[:chosen])
 	targets[0] = first
-	targets[0].Drawn = true
+	targets[0].Drawn, targets[0].Revision = true, r.Revision
 }
 
 // stick returns the session's target, or draws one if it has none that could take the call now.

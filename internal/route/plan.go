@@ -45,11 +45,12 @@ type Ask struct {
 // A Target is a candidate with the verdict on it.
 type Target struct {
 	Candidate
-	Key     *credential.Key // nil if the gateway has none
-	Need    credential.Need
-	Circuit Circuit
-	Refusal *dialect.Error // nil if the call may go there
-	Drawn   bool           // balancing has put it first, and may put another there next time
+	Key      *credential.Key // nil if the gateway has none
+	Need     credential.Need
+	Circuit  Circuit
+	Refusal  *dialect.Error // nil if the call may go there
+	Drawn    bool           // balancing has put it first, and may put another there next time
+	Revision int64          // of the rule that has drawn it
 }
 
 // A Plan lists a call's targets in the order in which to try them.
