@@ -2,10 +2,14 @@ package egress_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -47,4 +51,41 @@ func TestAPeerThatAcceptsAndStaysSilentIsGivenUpBeforeAnythingIsSent(t *testing.
 		})
 	}
 	wg.Wait()
+}
+
+func TestANameOutsideASCIIIsDialledInPunycode(t *testing.T) {
+	var asked string
+	server, transport, _ := serve(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.Host+" "+r.TLS.ServerName) })
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // leads every name to the server
+		asked = r.RequestURI
+		far, err := net.Dial("tcp", server.Listener.Addr().String())
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer far.Close()
+		near, _, _ := http.NewResponseController(w).Hijack()
+		defer near.Close()
+		_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(near, far) }()
+		_, _ = io.Copy(far, near)
+	}))
+	t.Cleanup(proxy.Close)
+	transport.Proxy = func(*url.URL) (*url.URL, error) { return url.Parse(proxy.URL) }
+	const name = "xn--mller-kva.example.com"
+	if _, got, err := post(t.Context(), transport, "https://MÜLLER.example.com", nil); err != nil || got != name+" "+name || asked != name+":443" {
+		t.Errorf("the proxy was asked for %q, and the server saw %q: %v", asked, got, err)
+	}
+
+	// Full-width digits are the one such name that needs no name server.
+	wide := strings.Replace(server.Listener.Addr().String(), "127", "１２７", 1)
+	host, _, _ := net.SplitHostPort(wide)
+	if conn, err := transport.Dial(t.Context(), "tcp", wide, &tls.Config{ServerName: host, RootCAs: transport.RootCAs}); err != nil {
+		t.Error(err)
+	} else {
+		_ = conn.Close()
+	}
+	if _, _, err := post(t.Context(), &egress.Transport{Guard: new(egress.Guard)}, "https://"+wide, nil); !errors.Is(err, egress.ErrForbidden) {
+		t.Errorf("behind the guard: %v", err)
+	}
 }

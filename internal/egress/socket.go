@@ -11,9 +11,11 @@ import (
 // Dial connects for a protocol other than HTTP, with TLS unless secure is nil. It obeys the guard,
 // and uses no proxy.
 func (t *Transport) Dial(ctx context.Context, network, address string, secure *tls.Config) (net.Conn, error) {
-	if secure == nil {
+	if address = punycode(address); secure == nil {
 		return t.dialer(network).DialContext(ctx, network, address)
 	}
+	secure = secure.Clone()
+	secure.ServerName = punycode(secure.ServerName)
 	return (&tls.Dialer{NetDialer: t.dialer("tls"), Config: secure}).DialContext(ctx, network, address)
 }
 

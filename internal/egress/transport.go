@@ -51,6 +51,10 @@ func (e *DialError) Unwrap() error { return e.Err }
 // RoundTrip implements [http.RoundTripper]. It decodes a compressed answer. After an upgrade the body
 // is the connection, which can be written to and outlives the request's context.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if ascii := punycode(req.URL.Host); ascii != req.URL.Host {
+		req = req.Clone(req.Context())
+		req.URL.Host, req.Host = ascii, punycode(req.Host)
+	}
 	ctx, host := req.Context(), origin{req.URL.Scheme, req.URL.Host}
 	c, err := t.idle.take(host), ctx.Err()
 	if c == nil {
