@@ -194,6 +194,16 @@ func TestAModelNamePicksItsProviderOnlyOnCompat(t *testing.T) {
 	w.Get(chatPath).Refused(http.StatusMethodNotAllowed, "invalid_request", "POST")
 }
 
+func TestAnAddressWithAPortThatCannotBeIsRefused(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t, "--allow-upstream", "127.0.0.1")
+	for _, host := range []string{"127.0.0.1:0", "127.0.0.1:99999"} {
+		w.Admin("POST /gateways/"+w.GatewayID()+"/credentials/estimate", `{"provider":"custom","base_url":"http://`+host+`/v1"}`).Expect(400, "base_url", "65535")
+		w.Admin("POST /tenants/"+w.TenantID()+"/destinations", `{"name":"Log","type":"syslog","paused":true,"url":"tcp://`+host+`"}`).Expect(400, "65535")
+		w.Admin("PUT /tenants/"+w.TenantID()+"/web-search", `{"type":"searxng","url":"http://`+host+`"}`).Expect(400, "65535")
+	}
+}
+
 func TestURLsFromTheAPIReachPrivateAddressesOnlyWhereAllowed(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Credentials: rig.Credential("openai", "")}.Run(t)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/invalid"
 	"github.com/weir-gateway/weir/internal/store"
 	"github.com/weir-gateway/weir/internal/vault"
@@ -149,6 +150,8 @@ func (s *Settings) urlProblem() string {
 		return "must look like tls://host:port, tcp://host:port or udp://host:port"
 	case s.Kind != Syslog && (err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == ""):
 		return "must look like https://host/path"
+	case egress.CheckPort(u) != nil:
+		return egress.CheckPort(u).Error()
 	case u.User != nil:
 		return "must not hold a user or password; give these as username and secret"
 	}

@@ -40,8 +40,11 @@ func (g *Guard) check(addr netip.Addr, scheme string) error {
 	return nil
 }
 
-// CheckURL gives an early answer for a URL whose host is an address. Names are judged when dialled.
+// CheckURL gives an early answer for a URL's port, and for a host that is an address. Names are judged when dialled.
 func (g *Guard) CheckURL(u *url.URL) error {
+	if err := CheckPort(u); err != nil {
+		return err
+	}
 	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && u.Host != g.Exempt.String() {
 		return g.check(addr, u.Scheme)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/dialect"
+	"github.com/weir-gateway/weir/internal/egress"
 	"github.com/weir-gateway/weir/internal/invalid"
 )
 
@@ -80,6 +81,8 @@ func (c *Connection) Validate(v *Vendor) (mistakes invalid.Fields) {
 		mistakes.Add("base_url", "is required for %s", v.Name)
 	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
 		mistakes.Add("base_url", "must be a URL that starts with https://")
+	case egress.CheckPort(u) != nil:
+		mistakes.Add("base_url", "%v", egress.CheckPort(u))
 	case u.User != nil || strings.ContainsAny(base, "?#"):
 		mistakes.Add("base_url", "must hold no password, query or fragment; the key goes in secret")
 	case u.Path == "" && own.Path != "" && !v.SelfHosted && c.isVendors(v): // as Anthropic's and Google's SDKs take it
