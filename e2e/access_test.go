@@ -194,6 +194,14 @@ func TestAModelNamePicksItsProviderOnlyOnCompat(t *testing.T) {
 	w.Get(chatPath).Refused(http.StatusMethodNotAllowed, "invalid_request", "POST")
 }
 
+func TestTheListOfModelsRefusesAnAliasThatNoKeyHas(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{Credentials: rig.Credential("openai", "alias: second")}.Run(t)
+	w.Get("/compat/models", "X-Aig-Byok-Alias", "second").Expect(200, "openai/gpt-4o")
+	w.Get("/compat/models", "X-Aig-Byok-Alias", "secnod").Refused(http.StatusFailedDependency, "provider_key_missing", "secnod")
+	w.Get("/compat/models").Expect(200)
+}
+
 func TestAnAddressWithAPortThatCannotBeIsRefused(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{}.Run(t, "--allow-upstream", "127.0.0.1")

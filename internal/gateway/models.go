@@ -28,10 +28,14 @@ func (c *call) listModels() error {
 	if err := c.admitFree(); err != nil {
 		return err
 	}
+	alias := first(c.r.Header, route.AliasHeader)
 	if c.path.provider == "" {
-		return c.showModels(c.allModels())
+		if refused := c.gateway.Routes.CheckAlias(c.snapshot.Shared, alias); refused != nil {
+			return refused
+		}
+		return c.showModels(c.allModels(alias))
 	}
-	target, refused := c.gateway.Routes.KeyFor(c.snapshot.Shared, c.path.provider, first(c.r.Header, route.AliasHeader))
+	target, refused := c.gateway.Routes.KeyFor(c.snapshot.Shared, c.path.provider, alias)
 	if refused != nil {
 		return refused
 	}
@@ -83,7 +87,7 @@ func (c *call) mayUse(key *credential.Key, model string) bool {
 
 // allModels lists the profiles and, as provider/model, what each provider offers. Where one does
 // not answer in time, the models that its credential names stand in.
-func (c *call) allModels() (models []dialect.ModelInfo) {
+func (c *call) allModels(alias string) (models []dialect.ModelInfo) {
 	for _, name := range c.gateway.Routes.ProfileNames() {
 		if c.allowLists().Model("", name, name) == nil {
 			models = append(models, dialect.ModelInfo{ID: name, Owner: "weir"})
@@ -94,7 +98,7 @@ func (c *call) allModels() (models []dialect.ModelInfo) {
 	lists := make([][]dialect.ModelInfo, len(provider.Vendors))
 	var wg sync.WaitGroup
 	for i, vendor := range provider.Vendors {
-		if target, refused := c.gateway.Routes.KeyFor(c.snapshot.Shared, vendor.Name, first(c.r.Header, route.AliasHeader)); refused == nil {
+		if target, refused := c.gateway.Routes.KeyFor(c.snapshot.Shared, vendor.Name, alias); refused == nil {
 			wg.Go(func() { lists[i] = c.modelsOf(ctx, target.Key) })
 		}
 	}

@@ -41,7 +41,7 @@ func (g *Gateway) Offers(ctx context.Context, in *Inside) ([]Offer, error) {
 		return nil, err
 	}
 	var preferred, rest []Offer
-	for _, m := range c.allModels() {
+	for _, m := range c.allModels("") {
 		switch offer := c.offer(m); {
 		case offer.Endpoint == "" || c.allowLists().Endpoint(offer.Endpoint) != nil:
 		case offer.Preferred:

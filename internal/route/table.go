@@ -85,6 +85,14 @@ func (t *Table) KeyFor(shared []*credential.Key, provider, alias string) (*Targe
 	return t.single(shared, missingKey(provider, alias), func(k *credential.Key) bool { return k.Provider == provider && k.Alias == alias })
 }
 
+// CheckAlias refuses an alias that no provider's key has.
+func (t *Table) CheckAlias(shared []*credential.Key, alias string) *dialect.Error {
+	if alias == "" || slices.ContainsFunc(t.Reachable(shared), func(k *credential.Key) bool { return k.Alias == alias }) {
+		return nil
+	}
+	return missingKey("provider", alias)
+}
+
 // KeyByID is KeyFor for the key that made a provider-side object.
 func (t *Table) KeyByID(shared []*credential.Key, id string) (*Target, *dialect.Error) {
 	missing := &dialect.Error{Status: http.StatusFailedDependency, Code: codeKeyMissing, Message: "This gateway may no longer use the key that made this object."}
