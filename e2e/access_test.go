@@ -194,6 +194,18 @@ func TestAModelNamePicksItsProviderOnlyOnCompat(t *testing.T) {
 	w.Get(chatPath).Refused(http.StatusMethodNotAllowed, "invalid_request", "POST")
 }
 
+func TestAWrongMethodIsToldWhichAreAllowed(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	for want, r := range map[string]*rig.Response{
+		"POST": w.Get(chatPath), "GET": w.Post("/compat/models", "{}"), "GET, DELETE": w.Post("/compat/responses/resp_1", "{}"),
+	} {
+		if got := r.Expect(http.StatusMethodNotAllowed).Header.Get("Allow"); got != want {
+			t.Errorf("Allow is %q, want %q", got, want)
+		}
+	}
+}
+
 func TestTheListOfModelsRefusesAnAliasThatNoKeyHas(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{Credentials: rig.Credential("openai", "alias: second")}.Run(t)

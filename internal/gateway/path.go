@@ -70,6 +70,7 @@ type path struct {
 	object          string    // the model, stored response, file or batch that the path names
 	method          string    // Gemini's, or what is asked of an object, or the path of an endpoint for media
 	problem         *dialect.Error
+	allow           string // the methods that it takes, if the request has another
 }
 
 func parsePath(r *http.Request) (p path) {
@@ -130,6 +131,7 @@ func (p *path) findEndpoint(r *http.Request, beta bool) {
 	}
 	if methods != r.Method && !slices.Contains(strings.Split(methods, " or "), r.Method) {
 		p.problem = refusal(http.StatusMethodNotAllowed, dialect.CodeInvalid, "This endpoint takes %s.", methods)
+		p.allow = strings.ReplaceAll(methods, " or ", ", ")
 	}
 }
 

@@ -94,6 +94,9 @@ func (c *call) fail(err error) {
 func (c *call) showError(e *dialect.Error) {
 	h := c.w.Header()
 	h["X-Aig-Error"] = []string{e.Code}
+	if e.Status == http.StatusMethodNotAllowed && c.path.allow != "" {
+		h["Allow"] = []string{c.path.allow}
+	}
 	if e.RetryAfter > 0 {
 		h["Retry-After"] = []string{strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds())))}
 	}
