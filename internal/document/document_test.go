@@ -165,6 +165,9 @@ func TestAHeaderIsFoundThoughAColumnHasNoName(t *testing.T) {
 		{"", "\tMenge\t\"Preis\nnetto\"", "Mehl, fein\t5\t1,20"},
 		{"Kunde;Müller\n", "Posten;Menge;Preis", "Mehl;5;1,20"},
 		{"Kunde;Müller;;\n", "Posten;2024;2025;2026", "Mehl;5;6;7"},
+		{"Mieten;;Stand\n", "Mieter;Beginn;Betrag", "Jan;2026-02-01;1200"},
+		{"Mieten;;31.12.2026\n;;\n", "Mieter;Ort;Betrag", "Jan;Ulm;1200"},
+		{"", "Name;;Betrag", "Ada;;5\nJan;Herr;offen\nEva;;7"},
 		{"", "Name,Notiz", "Ada,erst; dann\nJan,gut\nEva,gut"},
 		{"", "", "Name\nAda"},
 	} {

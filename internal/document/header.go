@@ -55,10 +55,16 @@ func separatorOf(table string) (best rune) {
 func columnsOf(table string, separator rune) string {
 	rows := topRows(table, separator)
 	fullest := slices.MaxFunc(rows, func(a, b shape) int { return a.filled - b.filled })
-	for _, row := range rows {
-		if row.width > 1 && row.filled >= (2*fullest.filled+1)/3 && (row.width >= fullest.width || fullest.hasNumber) {
+	rows = slices.DeleteFunc(rows, func(row shape) bool { return row.filled == 0 })
+	for i, row := range rows {
+		if row.width > 1 && row.filled >= (2*fullest.filled+1)/3 && (row.width >= fullest.width || fullest.hasNumber) && !isTitle(row, rows[i+1:]) {
 			return row.text
 		}
 	}
 	return ""
+}
+
+// isTitle reports whether a fuller row of words stands between this one and the numbers.
+func isTitle(row shape, below []shape) bool {
+	return len(below) > 1 && below[0].filled > row.filled && !below[0].hasNumber && below[1].hasNumber
 }
