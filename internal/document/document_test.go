@@ -216,6 +216,16 @@ func TestAPDFKeepsRowsOfAmountsApartAndHyphensThatBelong(t *testing.T) {
 		"[page 1]\n"+rows+"\n\n[page 2]\nFrau Müller-Lüdenscheidt, anna.mueller-luedenscheidt@example.com")
 }
 
+func TestAPowerKeepsItsMeaningInACell(t *testing.T) {
+	book := excelize.NewFile()
+	power := []excelize.RichTextRun{{Text: "10"}, {Text: "6", Font: &excelize.Font{VertAlign: "superscript"}}, {Text: " 7", Font: &excelize.Font{Bold: true}}}
+	var file bytes.Buffer
+	if err := errors.Join(book.SetCellRichText("Sheet1", "A1", power), book.Write(&file)); err != nil {
+		t.Fatal(err)
+	}
+	expectText(t, "a.xlsx", file.Bytes(), XLSX, "[sheet Sheet1]\n10⁶ 7")
+}
+
 func TestAPowerKeepsItsMeaningInAPDFAndOnASlide(t *testing.T) {
 	expectText(t, "a.pdf", sample.PDF("106 ist nicht 10^6^", "4,5·10^-12^", "2026-01-31"), PDF,
 		"[page 1]\n106 ist nicht 10⁶\n\n[page 2]\n4,5·10⁻¹²\n\n[page 3]\n2026-01-31")

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/weir-gateway/weir/internal/invalid"
 )
 
 const (
@@ -37,6 +39,7 @@ func (d *Document) readWorkbook(ctx context.Context, o *office, data []byte) err
 	if err := prepareFormats(book); err != nil {
 		return err
 	}
+	raiseInStrings(book)
 	for _, name := range book.GetSheetList() {
 		if visible, err := book.GetSheetVisible(name); err == nil && !visible {
 			continue
@@ -94,6 +97,24 @@ func prepareFormats(book *excelize.File) error {
 		}
 	}
 	return nil
+}
+
+// raiseInStrings raises the superscripts in the shared strings, where Excel keeps the texts of all cells.
+func raiseInStrings(book *excelize.File) {
+	if rows, err := book.Rows(book.GetSheetName(0)); err == nil { // the library loads them only for a row
+		_, _ = rows.Columns() // readSheet meets the same error
+		_ = rows.Close()
+	}
+	if book.SharedStrings == nil {
+		return
+	}
+	for _, text := range book.SharedStrings.SI {
+		for _, run := range text.R {
+			if run.T != nil && run.RPr != nil && run.RPr.VertAlign != nil && invalid.OrDefault(run.RPr.VertAlign.Val, "") == "superscript" {
+				run.T.Val = raise.Replace(run.T.Val)
+			}
+		}
+	}
 }
 
 func readSheet(ctx context.Context, book *excelize.File, name string) (string, error) {
