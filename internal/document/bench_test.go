@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/weir-gateway/weir/internal/document/sample"
 )
 
 // BenchmarkLedger reads 10,000 rows, each with a text, a date and an amount.
@@ -24,6 +28,17 @@ func BenchmarkLedger(b *testing.B) {
 	}
 	for b.Loop() {
 		if _, err := convert(b.Context(), "a.xlsx", file.Bytes()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkAmounts reads a PDF of 60 pages, each with 500 numbers that might be raised.
+func BenchmarkAmounts(b *testing.B) {
+	page := strings.Repeat(strings.Repeat("12.345,67 ", 10)+"\n", 50)
+	file := sample.PDF(slices.Repeat([]string{page}, 60)...)
+	for b.Loop() {
+		if _, err := convert(b.Context(), "a.pdf", file); err != nil {
 			b.Fatal(err)
 		}
 	}

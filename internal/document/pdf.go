@@ -176,7 +176,7 @@ func (p *pdf) text(page requests.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	raised := p.withSuperscripts(loaded.TextPage, text.Text)
+	raised := p.withSuperscripts(loaded.TextPage, text.Text, count.Count)
 	_, err = p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
 	return raised, err
 }

@@ -14,21 +14,34 @@ var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4"
 
 // withSuperscripts raises the numbers that stand above the beginning of their word. A PDF has only positions to tell
 // that by, and each costs a call, so a number is asked about from its end and only for as long as it is raised.
-func (p *pdf) withSuperscripts(page references.FPDF_TEXTPAGE, text string) string {
-	units, word := utf16.Encode([]rune(text)), 0 // as PDFium counts
+// chars is how many the page has, which is more than the text's if that leaves some out.
+func (p *pdf) withSuperscripts(page references.FPDF_TEXTPAGE, text string, chars int) string {
+	units := utf16.Encode([]rune(text)) // as PDFium counts
 	isDigit := func(i int) bool { return i < len(units) && '0' <= units[i] && units[i] <= '9' }
-	for end, unit := range units {
-		if unicode.IsSpace(rune(unit)) || unit == '\ufffe' {
-			word = end + 1
+	for word, next := 0, 0; word < len(units); word = next + 1 {
+		numbered := false
+		for next = word; next < len(units) && !unicode.IsSpace(rune(units[next])) && units[next] != '\ufffe'; next++ {
+			numbered = numbered || next > word && isDigit(next)
 		}
-		if !isDigit(end) || isDigit(end+1) {
+		if !numbered || len(units) == chars && p.isOnePiece(page, word, next) {
 			continue
 		}
-		for i := end; i > word && (isDigit(i) || units[i] == '-' || units[i] == '−') && p.standsAbove(page, i, word); i-- {
-			units[i] = uint16([]rune(raise.Replace(string(rune(units[i]))))[0])
+		for end := word; end < next; end++ {
+			if !isDigit(end) || isDigit(end+1) {
+				continue
+			}
+			for i := end; i > word && (isDigit(i) || units[i] == '-' || units[i] == '−') && p.standsAbove(page, i, word); i-- {
+				units[i] = uint16([]rune(raise.Replace(string(rune(units[i]))))[0])
+			}
 		}
 	}
 	return string(utf16.Decode(units))
+}
+
+// isOnePiece reports whether some characters were drawn at once, and so stand on one line.
+func (p *pdf) isOnePiece(page references.FPDF_TEXTPAGE, from, to int) bool {
+	pieces, err := p.FPDFText_CountRects(&requests.FPDFText_CountRects{TextPage: page, StartIndex: from, Count: to - from})
+	return err == nil && pieces.Count == 1
 }
 
 // standsAbove compares the baselines at two places in a page's text, whichever way that is turned.
