@@ -106,6 +106,11 @@ func TestProbesKeepToTheirBudgetAndTheirOwnLedgerLine(t *testing.T) {
 	k.recheck()
 	w.Restart("")
 	k.recheck().Has("probe_spent_usd", 0.0018)
+	for _, call := range w.Sim.Calls() {
+		if !strings.Contains(string(call.Body), `"max_tokens":16,`) {
+			t.Errorf("a probe has no output limit: %s", call.Body)
+		}
+	}
 	w.Entries(2).Has("items.#.endpoint", `["probe","probe"]`, "items.0.cost_usd", 0.0009, "items.0.token_id", k.get().ID())
 	w.Spend().Has("spent_usd", 0)
 	if n := len(w.Sim.Calls()); n != 2 {

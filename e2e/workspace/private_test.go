@@ -14,6 +14,7 @@ import (
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/sim"
 	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/store/storetest"
 )
 
 const administrator = `"role":"tenant_admin"`
@@ -215,4 +216,35 @@ func TestNoCacheCarriesAnAnswerOutOfTheWorkspace(t *testing.T) {
 	if calls := len(s.Sim.Calls()); calls != 3 {
 		t.Errorf("%d calls reached the model", calls)
 	}
+}
+
+func TestAUsersWorkOutlastsTheMasterKeyButNotTheUser(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, database string) {
+		s := start(t, rig.Options{Database: database})
+		ada := s.person("ada")
+		ada.answer(ada.begin("chat-marker"))
+		ada.shareAgentWithAll(ada.agent("agent-marker"))
+		flow := ada.workflow(promptStep("a", "step-marker"))
+		ada.reaches(ada.startRun(flow, ""), "succeeded")
+		ada.do("PUT "+flow+"/schedule", `{"cron":"0 0 1 1 *"}`).Expect(http.StatusOK)
+		ada.upload(ada.project()+"/files", "file-marker.txt", "Notiz").Expect(http.StatusCreated)
+		var stores []string
+		for name := range strings.FieldsSeq("chats chat_messages agents shares workflows workflow_versions workflow_schedules workflow_runs workflow_steps projects files") {
+			stores = append(stores, `{"store":"`+name+`"`)
+		}
+
+		s.Stop()
+		fresh, _ := rig.Run(t, nil, "keygen")
+		s.Env = []string{"WEIR_MASTER_KEY=" + fresh}
+		both := append([]string{"WEIR_PREVIOUS_MASTER_KEY=" + rig.MasterKey}, s.Env...)
+		if out, code := rig.Run(t, both, "master-key", "rotate", "--data", s.Data, "--database", s.Database); code != 0 {
+			t.Fatal(out)
+		}
+		s.Start()
+		ada.do("GET /me/data").Expect(http.StatusOK, append(stores, "chat-marker", "agent-marker", "step-marker", "file-marker", `"content":"Tm90aXo="`)...)
+
+		s.Admin("POST /users/" + ada.id + "/erase").Expect(http.StatusOK)
+		mustLack(t, "the export of an erased user", s.Admin("GET /users/"+ada.id+"/data").Expect(http.StatusOK).Body, stores...)
+	})
 }
