@@ -136,6 +136,21 @@ func TestACallersToolChoiceForcesOnlyAnAgentsFirstRound(t *testing.T) {
 	}
 }
 
+func TestAForcedSearchIsForcedInTheFirstRoundOfWeirsOwn(t *testing.T) {
+	s, _ := withAgents(t, rig.Config{})
+	s.modelCalls("web_search", `{"query":"weir"}`)
+	const messages = `{"model":"custom/m","max_tokens":99,"messages":[{"role":"user","content":"Define weir"}],"tools":[{"type":"web_search_20250305","name":"web_search"}],`
+	for i, c := range [][2]string{
+		{"/compat/messages", messages + `"tool_choice":{"type":"tool","name":"web_search"}}`},
+		{"/compat/messages", messages + `"tool_choice":{"type":"any"}}`},
+		{"/compat/responses", `{"model":"custom/m","input":"Define weir","tools":[{"type":"web_search"}],"tool_choice":{"type":"web_search"}}`},
+	} {
+		s.Post(c[0], c[1]).Expect(http.StatusOK)
+		mustHold(t, "the first round", string(s.Sim.Calls()[2*i].Body), `"tool_choice":{"type":"function","function":{"name":"web_search"}}`)
+		mustHold(t, "the second round", string(s.Sim.Calls()[2*i+1].Body), `"tool_choice":"auto"`)
+	}
+}
+
 func TestAnSDKDoesNotRepeatAnAgentsToolAfterAFailure(t *testing.T) {
 	s, o := withAgents(t, rig.Config{})
 	ada := s.person("ada", manager)

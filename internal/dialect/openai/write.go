@@ -86,6 +86,8 @@ func (w *writer) cacheMark(mark dialect.CacheMark) {
 func (w *writer) toolUse() {
 	use := w.p.ToolUse
 	switch {
+	case use.Mode == dialect.MustSearch && w.t.Vendor == Searching: // to whose model the search is a function
+		w.Literal(`"tool_choice":{"type":"function","function":{"name":"web_search"}}`)
 	case len(w.p.Tools) == 0:
 		return
 	case len(use.Only) > 0:
