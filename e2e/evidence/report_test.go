@@ -135,6 +135,7 @@ func TestEditedAndImportedPricesAreChargedAndOutlastTheConfigFile(t *testing.T) 
 		w.Entry(w.Chat(model).Expect(200).Header).Has("cost_usd", usd)
 	}
 	finance("GET /prices?provider=openai&q=GPT-4O-MINI").Expect(200).Has("items.1.model", "gpt-4o-mini", "items.1.source", "catalogue", "items.1.input", 0.15, "items.1.image", "")
+	finance("GET /prices?provider=openai&q=whisper-1").Has("items.0.audio_minute", 0.006, "items.0.input", "")
 	w.Admin("PUT /prices", `{"provider":"openai","model":"gpt-4o-mini","input":1,"output":10}`).Expect(200).Has("added", 1)
 	costs("gpt-4o-mini", 0.002)
 

@@ -36,13 +36,14 @@ func (l *List) Find(provider, model string) *Model { return l.FindFor(provider, 
 
 // FindFor is Find for a call that can be priced in unit as well as in tokens.
 func (l *List) FindFor(provider, model string, unit Unit) *Model {
-	if m := l.find(provider, model); m != nil && (m.PricedBy(Token) || m.PricedBy(unit)) {
+	if m := l.Listed(provider, model); m != nil && (m.PricedBy(Token) || m.PricedBy(unit)) {
 		return m
 	}
 	return nil
 }
 
-func (l *List) find(provider, model string) *Model {
+// Listed is Find for a price in whichever unit.
+func (l *List) Listed(provider, model string) *Model {
 	for name := plainName(provider, model); name != ""; name = widerName(provider, name) {
 		if m := l.exact(provider, name); m != nil {
 			return m

@@ -68,7 +68,7 @@ func (r *Reporter) Prices(ctx context.Context, tenant *tenancy.Tenant, f PriceFi
 	keys := store.FirstPage(slices.Sorted(maps.Keys(found)), page, func(key string) string { return key })
 	return store.MapList(keys, func(key string) Price {
 		p := found[key]
-		if model := list.Find(p.Provider, p.Model); model != nil {
+		if model := list.Listed(p.Provider, p.Model); model != nil {
 			if p.Version = model.Version; p.Source == "catalogue" {
 				entry, plain := model.Entry(p.Provider, p.Model)
 				p.Entry, p.Conditional = entry, !plain

@@ -21,6 +21,8 @@ import { ImportPanel } from "./ImportPanel";
 import { PricePanel } from "./PricePanel";
 import { usePriceTexts } from "./texts";
 
+const otherUnits = ["image", "audio_minute", "characters"] as const;
+
 export default function PricesPage() {
   const c = useCommon();
   const t = usePriceTexts();
@@ -48,7 +50,11 @@ export default function PricesPage() {
     title: t(`rate.${key}`),
     numeric: true,
     minor: key === "cache_read" || undefined,
-    cell: (price: ReportPrice) => (price[key] === undefined ? <Dim /> : format.exactUsd(price[key])),
+    cell: (price: ReportPrice) => {
+      if (price[key] !== undefined) return format.exactUsd(price[key]);
+      const unit = key === "input" && otherUnits.find((unit) => price[unit] !== undefined);
+      return unit ? <Named name={format.exactUsd(price[unit] ?? 0)} detail={t(`rate.${unit}`)} /> : <Dim />;
+    },
   });
   return (
     <Page
