@@ -231,6 +231,7 @@ func TestEveryClassOfUsageIsRead(t *testing.T) {
 			"prompt_tokens_details":{"audio_tokens":60},"server_tool_use_details":{"web_search_requests":2}}}`,
 			dialect.Usage{Input: 66, AudioInput: 60, Output: 34, Reasoning: 28, WebSearches: 2, StatedCost: 0.25}},
 		{toCustom, `{"choices":[],"usage":{"prompt_tokens":7,"completion_tokens":1,"prompt_tokens_details":{"cached_tokens":163}}}`, dialect.Usage{Input: 7, CacheRead: 163, Output: 1}},
+		{toCustom, `{"choices":[],"usage":{"prompt_tokens":7,"completion_tokens":9,"total_tokens":16,"citation_tokens":200,"reasoning_tokens":5000}}`, dialect.Usage{Input: 207, Output: 5009, Reasoning: 5000}},
 		{toGemini, `{"candidates":[{"groundingMetadata":{"webSearchQueries":["a"],"imageSearchQueries":["b"]}}],"usageMetadata":{"promptTokenCount":10,"toolUsePromptTokenCount":5,
 			"candidatesTokenCount":3,"thoughtsTokenCount":4,"candidatesTokensDetails":[{"modality":2,"tokenCount":2}],"trafficType":"ON_DEMAND_FLEX"}}`,
 			dialect.Usage{Input: 15, Output: 7, Reasoning: 4, ImageOutput: 2, WebSearches: 2, ServiceTier: "flex"}},

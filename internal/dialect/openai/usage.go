@@ -30,6 +30,10 @@ func ReadUsage(u *dialect.Usage, v jsondoc.Value) {
 	u.Reasoning = max(dialect.Share(out.Get("reasoning_tokens"), u.Output), u.Output-max(0, output))
 	u.AudioOutput = dialect.Share(out.Get("audio_tokens"), u.Output)
 	u.ImageOutput = dialect.Share(out.Get("image_tokens"), u.Output)
+	if cited := v.Get("citation_tokens"); cited.Present() { // Perplexity's research bills both beside the total
+		u.Reasoning = dialect.Amount(v.Get("reasoning_tokens"))
+		u.Input, u.Output = u.Input+dialect.Amount(cited), u.Output+u.Reasoning
+	}
 
 	searches := v.Get("server_tool_use_details").Or(v.Get("server_tool_use")).Get("web_search_requests")
 	if searches = searches.Or(v.Get("num_search_queries")); searches.Present() {
