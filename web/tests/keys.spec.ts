@@ -174,6 +174,23 @@ test("a rotation takes the declared zone to a new address only if it is chosen a
   }
 });
 
+test("a rotation to another Azure resource asks again where it runs, and sends the answer", async ({ page, demo }) => {
+  const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "resources" });
+  const binding = { deployment: "gpt-4o", region: "swedencentral", deployment_type: "standard" };
+  const spec = { provider: "azure", secret: "simulated", base_url: `${demo.simulatorUrl}/azure`, binding };
+  const { id } = await demo.api(`/gateways/${gateway.id}/credentials`, spec);
+  await page.goto(`/settings/keys/${id}/rotate`);
+  await page.getByLabel("Endpoint").fill(spec.base_url.replace("127.0.0.1", "localhost"));
+  await expect(page.getByLabel("Region")).toHaveValue("");
+  await page.getByLabel("Region").fill("swedencentral");
+  await click(page, "Continue");
+  await page.getByLabel("API key").fill("another");
+  for (const name of ["Continue", "Verify the key"]) await click(page, name);
+  await expect(page.getByRole("heading", { name: "New key" })).toBeVisible();
+  const moved = (await demo.api(`/credentials/${id}`)).versions[1].binding;
+  expect([moved.deployment, moved.region, moved.deployment_type]).toEqual(["gpt-4o", "swedencentral", undefined]);
+});
+
 test("after a refused rotation the next key goes to the new address, not the old", async ({ page, demo, provider }) => {
   const gateway = await demo.api(`/tenants/${demo.tenantId}/gateways`, { slug: "moving" });
   const spec = { provider: "custom", secret: "old", base_url: provider.url };

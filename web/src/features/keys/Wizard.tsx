@@ -39,10 +39,14 @@ const firstModel: Record<string, string> = {
 const stepOf = (field: string): Step =>
   /secret$/.test(field) ? "secret" : /^(base_url|binding|zone|alias)/.test(field) ? "binding" : "probes";
 
-/** A zone was declared of one address, so an edit of the address unsets it. */
+/** A zone, and Azure's region and type, were declared of one address, so an edit of the address unsets them. */
 const rezoned: (change: Edit) => Edit = (change) => (old) => {
   const next = change(old);
-  return next?.base_url === old?.base_url ? next : next && { ...next, zone: undefined };
+  if (!next || next.base_url === old?.base_url) return next;
+  const azure = next.provider === "azure" && {
+    binding: { ...next.binding, region: undefined, deployment_type: undefined },
+  };
+  return { ...next, ...azure, zone: undefined };
 };
 
 interface Props {
@@ -125,8 +129,13 @@ function Questions({ gatewayId, replacing, refused, step, setStep, onSubmitted }
 
   const store = (body: CredentialSpec) => {
     if (replacing) {
-      // A new address inherits no zone, so the one that the form shows is always sent.
-      const rotation: Json = { zone: body.zone, ...difference(specOf(replacing), body) };
+      // A new address inherits no place, so the one that the form shows is always sent.
+      const changes = difference(specOf(replacing), body);
+      const rotation: Json = {
+        zone: body.zone,
+        ...changes,
+        binding: { ...body.binding, ...(changes.binding as Json) },
+      };
       return api.POST("/credentials/{id}/versions", { ...at(replacing.id), body: rotation });
     }
     return gatewayId
