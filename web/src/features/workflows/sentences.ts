@@ -47,3 +47,20 @@ export const failures: Sentences = {
   ],
   "There is no %.60q in {{%.200s}}.": ["In {{$2}} fehlt $1.", "In {{$2}} ontbreekt $1."],
 };
+
+/** Why a schedule has started no run. */
+export const misses: Sentences = {
+  "the user is disabled": ["Das Konto war gesperrt.", "Het account was uitgeschakeld."],
+  "the workflow is no longer shared with you": [
+    "Der Workflow war nicht mehr mit Ihnen geteilt.",
+    "De workflow was niet meer met u gedeeld.",
+  ],
+  "the workflow has a newer version; look at it, and set the schedule again": [
+    "Der Workflow hat eine neuere Version. Sehen Sie sie an, und speichern Sie den Zeitplan erneut.",
+    "De workflow heeft een nieuwere versie. Bekijk die en sla het schema opnieuw op.",
+  ],
+  "you have %d runs that have not ended; wait for one, or cancel it": [
+    "Sie haben $1 Läufe, die nicht beendet sind. Warten Sie auf einen, oder brechen Sie ihn ab.",
+    "U hebt $1 uitvoeringen die niet zijn beëindigd. Wacht op een ervan of annuleer die.",
+  ],
+};

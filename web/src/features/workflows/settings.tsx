@@ -11,6 +11,7 @@ import { ListField } from "@/form/layout";
 import { useForm } from "@/form/useForm";
 import { useCommon } from "@/i18n/common";
 import { useFormat } from "@/i18n/format";
+import { useWording } from "@/i18n/wording";
 import { confirm } from "@/ui/confirm";
 import { Notice, useAction } from "@/ui/notices";
 import { openOverlay } from "@/ui/overlay";
@@ -18,6 +19,7 @@ import { DangerSection, Section } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
 import { CodeBlock, Facts, Mono } from "@/ui/values";
 import { GeneralFields, InputFields } from "./parts";
+import { misses } from "./sentences";
 import { useWorkflowTexts } from "./texts";
 
 const examples = { text: "…", number: 1, boolean: true, date: "2027-01-31", choice: "…", list: ["…"] };
@@ -26,6 +28,7 @@ export function Triggers({ workflow }: { workflow: Workflow }) {
   const c = useCommon();
   const t = useWorkflowTexts();
   const format = useFormat();
+  const word = useWording(misses);
   const query = useGet("/workflows/{id}/schedule", { path: { id: workflow.id } });
   const remove = useAction(() => api.DELETE("/workflows/{id}/schedule", at(workflow.id)));
   const inputs = Object.fromEntries((workflow.inputs ?? []).map(({ name, type }) => [name, examples[type]]));
@@ -69,7 +72,7 @@ export function Triggers({ workflow }: { workflow: Workflow }) {
                 {schedule.version !== workflow.version && <Notice tone="warn">{t("scheduleBehind")}</Notice>}
                 {schedule.missed && (
                   <Notice tone="warn" title={t("missed")}>
-                    {schedule.missed}
+                    {word(schedule.missed)}
                   </Notice>
                 )}
               </>
