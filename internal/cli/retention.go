@@ -12,7 +12,7 @@ import (
 
 // retainLog returns the task that deletes from the log what is due.
 func (n *node) retainLog() func(context.Context) error {
-	retention := &record.Retention{DB: n.db, OnCut: n.sealer.Cut}
+	retention := &record.Retention{DB: n.db, Vault: n.vault, OnCut: n.sealer.Cut}
 	return func(ctx context.Context) error {
 		gateways, err := tenancy.Gateways.All(ctx, n.db.Platform(""), store.Where{})
 		if err != nil {

@@ -85,33 +85,33 @@ func (r *Recorder) eraseAll(ctx context.Context, tenantID string, filter Filter)
 		if ids, err = (Log{db, r.vault}).find(ctx, db.Tenant(tenantID, ""), filter, cursor, eraseStep); err != nil || len(ids) == 0 {
 			return entries, err
 		}
-		var whole int64
-		err = db.Write(ctx, func(tx *store.Tx) error {
-			if err := lockLog(ctx, tx); err != nil {
-				return err
-			}
-			unerased := store.Where{}.AndIn("id", ids).And("details IS NOT NULL")
-			if err := tx.Platform().Scan(ctx, store.Query{Select: "COUNT(*)", From: "request_log", Where: unerased}, &whole); err != nil {
-				return err
-			}
-			return eraseParts(ctx, tx, ids)
-		})
+		erased, err := eraseParts(ctx, db, ids)
 		if err != nil {
 			return entries, err
 		}
-		entries += whole
+		entries += erased
 	}
 }
 
-// eraseParts needs [lockLog].
-func eraseParts(ctx context.Context, tx *store.Tx, ids []string) error {
-	if err := (removal{ids: ids, detailsOnly: true}).apply(ctx, tx); err != nil {
-		return err
-	}
-	if err := execFor(ctx, tx, "UPDATE request_log SET details = NULL WHERE id IN ", ids); err != nil {
-		return err
-	}
-	return dropPayloads(ctx, tx, ids)
+// eraseParts deletes the details and payloads of entries, and returns how many still had details.
+func eraseParts(ctx context.Context, db *store.DB, ids []string) (erased int64, err error) {
+	err = db.Write(ctx, func(tx *store.Tx) error {
+		if err := lockLog(ctx, tx); err != nil {
+			return err
+		}
+		detailed := store.Where{}.AndIn("id", ids).And("details IS NOT NULL")
+		if err := tx.Platform().Scan(ctx, store.Query{Select: "COUNT(*)", From: "request_log", Where: detailed}, &erased); err != nil {
+			return err
+		}
+		if err := (removal{ids: ids, detailsOnly: true}).apply(ctx, tx); err != nil {
+			return err
+		}
+		if err := execFor(ctx, tx, "UPDATE request_log SET details = NULL WHERE id IN ", ids); err != nil {
+			return err
+		}
+		return dropPayloads(ctx, tx, ids)
+	})
+	return erased, err
 }
 
 // lockLog keeps all shippers and other removals waiting. It must come first in its transaction, so that

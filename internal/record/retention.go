@@ -12,6 +12,7 @@ import (
 	"github.com/weir-gateway/weir/internal/jsondoc"
 	"github.com/weir-gateway/weir/internal/seal"
 	"github.com/weir-gateway/weir/internal/store"
+	"github.com/weir-gateway/weir/internal/vault"
 )
 
 // One transaction deletes at most this much, so that the shipper and the admin API never wait long.
@@ -35,7 +36,8 @@ func (k Keep) payloadDays() int64 { return min(k.PayloadDays, k.EntryDays) }
 
 // Retention deletes what has been kept long enough. One goroutine uses it.
 type Retention struct {
-	DB *store.DB
+	DB    *store.DB
+	Vault *vault.Vault
 	// OnCut, unless nil, is called before a chain's entries up to seq last are deleted, in the same
 	// transaction. All are older than before. Its error leaves that chain as it is.
 	OnCut func(ctx context.Context, tx *store.Tx, id ChainID, last int64, before time.Time) error
@@ -43,16 +45,13 @@ type Retention struct {
 	keeps   map[string]Keep  // by gateway
 	swept   map[int64]string // by days: the id up to which payloads that are kept so long are gone
 	trusted time.Time        // until when swept is, since a node that was down brings calls from before it
-	bared   map[int64]string // like swept, for details. It is not begun anew each day, as it may pass most of the log
+	bared   map[int64]string // like swept, for details, but kept until keeps change
 }
 
 // Sweep deletes all that is due by now, and gives the space back. keeps are by gateway.
 func (r *Retention) Sweep(ctx context.Context, now time.Time, keeps map[string]Keep) error {
-	if r.bared == nil || !maps.Equal(keeps, r.keeps) {
-		r.bared = map[int64]string{DefaultKeep.EntryDays: ""}
-		for _, keep := range keeps {
-			r.bared[keep.EntryDays] = ""
-		}
+	if !maps.Equal(keeps, r.keeps) {
+		r.bared = nil
 	}
 	if now.After(r.trusted) || !maps.Equal(keeps, r.keeps) {
 		r.keeps, r.swept, r.trusted = keeps, map[int64]string{DefaultKeep.payloadDays(): ""}, now.Add(24*time.Hour)
@@ -68,9 +67,7 @@ func (r *Retention) Sweep(ctx context.Context, now time.Time, keeps map[string]K
 	for _, head := range heads {
 		errs = append(errs, r.cutChain(ctx, head.ChainID, now))
 	}
-	for days := range r.bared {
-		errs = append(errs, inSteps(ctx, func() (bool, error) { return r.deleteDetails(ctx, days, now) }))
-	}
+	errs = append(errs, r.sweepDetails(ctx, now))
 	for _, c := range cuts {
 		if kept, ends := keptFor[c.step]; ends {
 			errs = append(errs, inSteps(ctx, func() (bool, error) { return r.deleteTotals(ctx, c.name, c.step.period(now.Add(-kept))) }))
@@ -136,7 +133,39 @@ func (r *Retention) deletePayloads(ctx context.Context, days int64, now time.Tim
 	return rows > 0, err
 }
 
-// deleteDetails takes them from the entries that are due, but must wait for others in their chain.
+// sweepDetails takes them from the entries that are due, but must wait for others in their chain.
+func (r *Retention) sweepDetails(ctx context.Context, now time.Time) (err error) {
+	if r.bared == nil {
+		if r.bared, err = r.firstWaiting(ctx, now); err != nil {
+			return err
+		}
+	}
+	for days := range r.bared {
+		err = cmp.Or(err, inSteps(ctx, func() (bool, error) { return r.deleteDetails(ctx, days, now) }))
+	}
+	return err
+}
+
+// firstWaiting returns, by days, the id after which such entries may be. It asks the index, or one gateway with few
+// days would have all the log read at each start.
+func (r *Retention) firstWaiting(ctx context.Context, now time.Time) (map[int64]string, error) {
+	after := map[int64]string{DefaultKeep.EntryDays: ""}
+	for gateway, keep := range r.keeps {
+		days, until := keep.EntryDays, due(keep.EntryDays, now)
+		if id, asked := after[days]; asked && id == "" {
+			continue
+		}
+		waiting, err := Log{r.DB, r.Vault}.find(ctx, r.DB.Platform(""), Filter{GatewayID: gateway, To: until}, "", 1)
+		if err != nil {
+			return nil, err
+		}
+		if after[days] = ""; len(waiting) == 0 {
+			after[days] = firstIDAt(until).String()
+		}
+	}
+	return after, nil
+}
+
 func (r *Retention) deleteDetails(ctx context.Context, days int64, now time.Time) (more bool, err error) {
 	var ids []string
 	reached := r.bared[days]
@@ -154,12 +183,7 @@ func (r *Retention) deleteDetails(ctx context.Context, days int64, now time.Time
 		return err
 	})
 	if err == nil && len(ids) > 0 {
-		err = r.DB.Write(ctx, func(tx *store.Tx) error {
-			if err := lockLog(ctx, tx); err != nil {
-				return err
-			}
-			return eraseParts(ctx, tx, ids)
-		})
+		_, err = eraseParts(ctx, r.DB, ids)
 	}
 	if err == nil {
 		r.bared[days] = reached

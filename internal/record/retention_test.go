@@ -50,7 +50,7 @@ func TestRetentionGoesByEachGatewaysDays(t *testing.T) {
 			calls[f.serve(c, "{}", "{}")] = k
 		}
 		f.ship()
-		r := &Retention{DB: f.db}
+		r := &Retention{DB: f.db, Vault: f.reader.Vault}
 		check(r.Sweep(f.Context(), noon, keeps))
 		for c, k := range calls {
 			if got := f.state(c); got != k.want {
@@ -78,7 +78,7 @@ func TestDetailsGoWhenDueThoughTheirEntryWaitsInItsChain(t *testing.T) {
 		}
 		raised, heldUp, young, lowered, recent := of("raised", 500), of("g", 401), of("g", 399), of("lowered", 8), of("lowered", 7)
 		f.ship()
-		r, keeps := &Retention{DB: f.db}, map[string]Keep{"raised": {1000, 30}, "lowered": {7, 30}}
+		r, keeps := &Retention{DB: f.db, Vault: f.reader.Vault}, map[string]Keep{"raised": {1000, 30}, "lowered": {7, 30}}
 		expect := func(now time.Time, detailed ...*Call) {
 			check(r.Sweep(f.Context(), now, keeps))
 			scope := f.db.Platform("")
@@ -99,9 +99,23 @@ func TestDetailsGoWhenDueThoughTheirEntryWaitsInItsChain(t *testing.T) {
 	})
 }
 
+func TestAGatewayWithFewDaysDoesNotHaveTheOthersEntriesRead(t *testing.T) {
+	onEachEngine(t, func(f *fixture) {
+		other, waiting := call(daysAgo(300)), call(daysAgo(10))
+		waiting.GatewayID = "lowered"
+		f.serve(other, "{}", "{}")
+		f.serve(waiting, "{}", "{}")
+		f.ship()
+		r := &Retention{DB: f.db, Vault: f.reader.Vault, keeps: map[string]Keep{"brief": {3, 3}, "lowered": {7, 7}, "idle": {7, 7}}}
+		if after := must(r.firstWaiting(f.Context(), noon)); after[3] < waiting.ID || after[7] >= waiting.ID {
+			f.Errorf("reading begins after %v, and %s waits", after, waiting.ID)
+		}
+	})
+}
+
 func TestPayloadsThatArriveAfterTheirTimeGoToo(t *testing.T) {
 	f := newFixture(t, "")
-	r := &Retention{DB: f.db}
+	r := &Retention{DB: f.db, Vault: f.reader.Vault}
 	f.serve(call(daysAgo(31)), "{}", "{}")
 	f.ship()
 	check(r.Sweep(t.Context(), noon, nil))
@@ -134,7 +148,7 @@ func TestRetentionLeavesNoSideTableBehindAndFreesTheDisk(t *testing.T) {
 		before, totals := size(), f.sum(f.db.Platform(""), Question{Span: Days("2000-01-01", "2100-01-01")})
 
 		var reached int64
-		retention := &Retention{DB: f.db, OnCut: func(_ context.Context, _ *store.Tx, _ ChainID, last int64, _ time.Time) error {
+		retention := &Retention{DB: f.db, Vault: f.reader.Vault, OnCut: func(_ context.Context, _ *store.Tx, _ ChainID, last int64, _ time.Time) error {
 			if last <= reached || last > reached+stepRows {
 				f.Errorf("a step from %d to %d", reached, last)
 			}
@@ -165,7 +179,7 @@ func TestACutThatIsNotVouchedForDeletesNothing(t *testing.T) {
 	}
 	f.ship()
 	errBroken := errors.New("broken")
-	err := (&Retention{DB: f.db, OnCut: func(_ context.Context, _ *store.Tx, id ChainID, _ int64, _ time.Time) error {
+	err := (&Retention{DB: f.db, Vault: f.reader.Vault, OnCut: func(_ context.Context, _ *store.Tx, id ChainID, _ int64, _ time.Time) error {
 		return map[string]error{"a": seal.ErrUnsigned, "b": errBroken}[id.TenantID]
 	}}).Sweep(t.Context(), noon, nil)
 	if got := []string{f.state(unsigned), f.state(broken), f.state(sound)}; !errors.Is(err, errBroken) || !slices.Equal(got, []string{"entry", "entry", "nothing"}) {
@@ -180,7 +194,7 @@ func TestARequestCanBeReadForAllItsDaysThoughItsBaseIsOlder(t *testing.T) {
 	request, answer = s.next()
 	last := f.serve(call(daysAgo(30)), request, answer)
 	f.ship()
-	r := &Retention{DB: f.db}
+	r := &Retention{DB: f.db, Vault: f.reader.Vault}
 	if check(r.Sweep(t.Context(), noon, nil)); f.base(last) != base.ID || string(f.get(last).Request) != request {
 		t.Error("it is gone early")
 	}
