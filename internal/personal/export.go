@@ -117,33 +117,17 @@ func (x *Export) audit(ctx context.Context) error {
 }
 
 func (x *Export) calls(ctx context.Context) error {
-	log := x.svc.Log
-	filters, err := log.FiltersFor(ctx, x.person.TenantID, x.person.UserID, x.person.EndUser)
-	if err != nil {
-		return err
-	}
-	for i, filter := range filters {
-		list := func(page store.Page) (store.List[record.LogEntry], error) {
-			return log.List(ctx, x.scope, filter, page)
+	log, p := x.svc.Log, x.person
+	return log.WalkPerson(ctx, x.scope, p.TenantID, p.UserID, p.EndUser, func(e record.LogEntry) error {
+		if !x.reader.Opens(&e.Entry) {
+			return x.write("request_log", e)
 		}
-		err := store.Walk(list, func(e record.LogEntry) error {
-			switch {
-			case record.Repeats(filters, i, &e):
-				return nil
-			case !x.reader.Opens(&e.Entry):
-				return x.write("request_log", e)
-			}
-			full, err := log.WithPayloads(ctx, x.scope, e)
-			if err != nil {
-				return err
-			}
-			return x.write("request_log", full)
-		})
+		full, err := log.WithPayloads(ctx, x.scope, e)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		return x.write("request_log", full)
+	})
 }
 
 func writeAll[T any](items []T, write func(T) error) error {

@@ -31,7 +31,7 @@ func (r *Recorder) Erase(ctx context.Context, tenantID, userID, endUser string) 
 		return 0, err
 	}
 	time.Sleep(time.Until(until))
-	filters, err := Log{r.shipper.db, r.vault}.FiltersFor(ctx, tenantID, userID, endUser)
+	filters, err := Log{r.shipper.db, r.vault}.filtersFor(ctx, tenantID, userID, endUser)
 	for i := 0; i < len(filters) && err == nil; i++ {
 		var more int64
 		more, err = r.eraseAll(ctx, tenantID, filters[i])

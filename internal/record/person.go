@@ -18,9 +18,26 @@ func folded(endUser string) string {
 	return endUser
 }
 
-// FiltersFor returns those that together find a tenant's entries of a user and of an end user, of whom
-// either may be empty. They may overlap.
-func (l Log) FiltersFor(ctx context.Context, tenantID, userID, endUser string) (filters []Filter, _ error) {
+// WalkPerson visits once each of a tenant's entries of a user and of an end user, of whom either may be empty.
+func (l Log) WalkPerson(ctx context.Context, s store.Scope, tenantID, userID, endUser string, visit func(LogEntry) error) error {
+	filters, err := l.filtersFor(ctx, tenantID, userID, endUser)
+	for i := 0; i < len(filters) && err == nil; i++ {
+		list := func(page store.Page) (store.List[LogEntry], error) { return l.List(ctx, s, filters[i], page) }
+		err = store.Walk(list, func(e LogEntry) error {
+			own := slices.IndexFunc(filters, func(f Filter) bool {
+				return f.UserID != "" && f.UserID == e.UserID || f.EndUser != "" && f.EndUser == e.EndUser
+			})
+			if own >= 0 && own != i { // that filter finds it too
+				return nil
+			}
+			return visit(e)
+		})
+	}
+	return err
+}
+
+// filtersFor returns those that together find these entries. They may overlap.
+func (l Log) filtersFor(ctx context.Context, tenantID, userID, endUser string) (filters []Filter, _ error) {
 	if userID != "" {
 		filters = append(filters, Filter{UserID: userID})
 	}
@@ -32,14 +49,6 @@ func (l Log) FiltersFor(ctx context.Context, tenantID, userID, endUser string) (
 		filters = append(filters, Filter{EndUser: name})
 	}
 	return filters, err
-}
-
-// Repeats reports whether filters[i], of [Log.FiltersFor], has found an entry that is another filter's to report.
-func Repeats(filters []Filter, i int, e *LogEntry) bool {
-	own := slices.IndexFunc(filters, func(f Filter) bool {
-		return f.UserID != "" && f.UserID == e.UserID || f.EndUser != "" && f.EndUser == e.EndUser
-	})
-	return own >= 0 && own != i
 }
 
 // spellings returns the names under which the index has an end user. For an address it reads the details

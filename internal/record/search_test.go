@@ -195,12 +195,11 @@ func TestAnAddressWithCapitalsIsErasedFromEntriesOfAnEarlierRelease(t *testing.T
 		serve("a", "Eve@example.com")
 		serve("a", "eVe@example.com")
 
-		filters, reported := must(f.reader.FiltersFor(f.Context(), "a", "", "eve@example.com")), 0
-		for i, filter := range filters {
-			for _, e := range must(f.reader.List(f.Context(), f.db.Tenant("a", ""), filter, store.Page{})).Items {
-				reported += int(oneIf(!Repeats(filters, i, &e)))
-			}
-		}
+		reported := 0
+		check(f.reader.WalkPerson(f.Context(), f.db.Tenant("a", ""), "a", "", "eve@example.com", func(LogEntry) error {
+			reported++
+			return nil
+		}))
 		if erased := must(f.Erase(f.Context(), "a", "", "eve@example.com")); reported != 4 || erased != 4 {
 			f.Errorf("of 4 entries, %d are reported and %d erased", reported, erased)
 		}
