@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -86,13 +85,9 @@ func (a *api) rotate(ctx context.Context, s store.Scope, id string, changes patc
 		}
 		active := credential.Rotation{Connection: c.Active().Connection, Settings: c.Settings}
 		rotation, err := changes.apply(a.schemas(), active, c.View())
-		if vendor := provider.Find(c.Provider); rotation.Base(vendor) != active.Base(vendor) {
-			var given provider.Connection                    // where calls are processed was declared of the old address
-			_ = json.Unmarshal(changes["zone"], &given.Zone) // an absent one stays empty, and apply has judged the rest
-			_ = json.Unmarshal(changes["binding"], &given.Binding)
-			if rotation.Zone = given.Zone; vendor.Name == provider.Azure {
-				rotation.Binding.Region, rotation.Binding.DeploymentType = given.Binding.Region, given.Binding.DeploymentType
-			}
+		if kept := c.Inheritance(rotation.Connection); err == nil && kept != active.Connection {
+			active.Connection = kept
+			rotation, err = changes.apply(a.schemas(), active, c.View())
 		}
 		if _, rotation.WithoutAdmin = changes["admin_secret"]; err == nil { // null and "" leave the old one behind
 			c, err = a.Credentials.Rotate(ctx, s, id, rotation)
