@@ -54,7 +54,8 @@ func (s *Service) serve(ctx context.Context, e *gateway.Errand) error {
 		return err
 	}
 	answer, err := r.answer(ctx, sources)
-	if e.Acted = len(r.sent) > 0; err != nil {
+	e.Acted = len(r.sent) > 0
+	if err != nil {
 		return err
 	}
 	if r.plain {

@@ -191,21 +191,27 @@ func (s *Service) endStranded(ctx context.Context) error {
 			continue
 		}
 		for _, id := range ids {
-			j, err := jobs.Update(ctx, s.ws, a.tenantID, id, func(j *job) error {
-				if j.State != waiting || j.Approval.ApproverID != a.approverID {
-					return store.ErrNotFound // it has moved on
-				}
-				j.end(failed, errNoApprover)
-				return nil
-			})
-			if err == nil {
-				s.notifyEnded(j)
-			} else if !errors.Is(err, store.ErrNotFound) {
-				errs = append(errs, err)
-			}
+			errs = append(errs, s.endWait(ctx, a.tenantID, id, a.approverID))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// endWait fails a run, unless it has ceased to wait for this approver.
+func (s *Service) endWait(ctx context.Context, tenantID, id, approverID string) error {
+	j, err := jobs.Update(ctx, s.ws, tenantID, id, func(j *job) error {
+		if j.State != waiting || j.Approval.ApproverID != approverID {
+			return store.ErrNotFound
+		}
+		j.end(failed, errNoApprover)
+		return nil
+	})
+	if err == nil {
+		s.notifyEnded(j)
+	} else if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 // resolveDoubt asks the run's user about a step that was cut off, and may or may not have had its effect.

@@ -127,7 +127,8 @@ func (e *execution) masker(ctx context.Context, r *StepRun) masker {
 // call is the work of an HTTP step.
 func (e *execution) call(ctx context.Context, step *Step, values scope, r *StepRun) (any, error) {
 	req, err := requestOf(step, values, e.masker(ctx, r))
-	if e.as.Known = e.as.Known.With(r.Masked); err == nil && len(r.Masked) > 0 {
+	e.as.Known = e.as.Known.With(r.Masked)
+	if err == nil && len(r.Masked) > 0 {
 		// A value that was recognised by its context in one place may stand bare in an earlier one.
 		req, err = requestOf(step, values, e.masker(ctx, r))
 	}
