@@ -269,6 +269,16 @@ func TestPlaceholdersAreStoredOnlyWhenTheHistoryOutlivesTheRequest(t *testing.T)
 	}
 }
 
+func TestAStoredPlaceholderOfSixDigitsIsRestored(t *testing.T) {
+	b := newBench(t, protector)
+	b.store.data[placeholderPrefix+"[EMAIL_3f9a1c]"] = []byte("ada@example.org")
+	s, sent := b.send(items, `{"model":"m","input":"ada@example.org","previous_response_id":"resp_1"}`)
+	both := saying{text: "[EMAIL_3f9a1c] " + placeholders(sent)[0]}
+	if got, _ := items.read(must(items.relay(s, items.stream(both, letterByLetter)))); got.text != "ada@example.org ada@example.org" {
+		t.Error(got.text)
+	}
+}
+
 func TestWhatAProviderIsToCompactIsStored(t *testing.T) {
 	b, r := newBench(t, protector), must(items.inspect(items.ask("ada@example.org")))
 	r.Method = dialect.Compact
