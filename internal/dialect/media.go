@@ -85,7 +85,7 @@ func (p *Prompt) FilePart(f *File) Part {
 // Document returns a text under its title, if it has one.
 func Document(title, text jsondoc.Text) Part {
 	if len(title) > 0 {
-		text = slices.Concat(title, Newline, Newline, text)
+		text = slices.Concat(title, Paragraph, text)
 	}
 	return Part{Text: text}
 }

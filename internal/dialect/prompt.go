@@ -59,6 +59,7 @@ type Part struct {
 	Cache  CacheMark
 	Custom bool  // a ToolCall whose Text is free text
 	Failed bool  // of a ToolResult
+	Opens  bool  // Text with which one of the caller's assistant messages begins
 	Call   int32 // of a ToolResult: which of the message's calls it answers
 
 	Text                jsondoc.Text // the words, or a call's arguments as a string
@@ -90,12 +91,15 @@ func (p *Part) WriteString(w *jsondoc.Writer) {
 	}
 }
 
-// Words returns the Text parts with separator between them, to be written as one string.
+// Words returns the Text parts with separator between them, to be written as one string. Those
+// of different messages are a paragraph apart.
 func Words(dst []jsondoc.Text, parts []Part, separator jsondoc.Text) []jsondoc.Text {
 	first := true
 	for i := range parts {
 		if parts[i].Kind == Text {
-			if !first {
+			if !first && parts[i].Opens {
+				dst = append(dst, Paragraph)
+			} else if !first {
 				dst = append(dst, separator)
 			}
 			dst, first = append(dst, parts[i].Text), false
@@ -122,8 +126,11 @@ func (p *Part) Flagged() []Part {
 
 var failedFlag = jsondoc.Text("Error: ")
 
-// Newline is a line break as Text.
-var Newline = jsondoc.Text(`\n`)
+// A line break and a blank line, as Text.
+var (
+	Newline   = jsondoc.Text(`\n`)
+	Paragraph = jsondoc.Text(`\n\n`)
+)
 
 // Mark reads a cache_control object.
 func (p *Prompt) Mark(v jsondoc.Value) CacheMark {
@@ -138,7 +145,9 @@ func (p *Prompt) Add(role Role, parts ...Part) {
 	case role == System && last == nil:
 		p.System = append(p.System, parts...)
 	case role == Assistant:
-		for _, part := range parts {
+		first := slices.IndexFunc(parts, func(part Part) bool { return part.Kind == Text && len(part.Text) > 0 })
+		for i, part := range parts {
+			part.Opens = i == first
 			p.addAssistant(part)
 		}
 	case len(parts) > 0, role == User && p.Prefilled(): // even an empty turn ends the assistant's

@@ -91,7 +91,7 @@ func readTools(p *dialect.Prompt, tools jsondoc.Value, namespace string) {
 			first := len(p.Tools)
 			if readTools(p, v.Get("tools"), v.Get("name").Str()); first < len(p.Tools) && !v.Get("description").Zero() {
 				tool := &p.Tools[first] // speaks for its namespace
-				tool.Description = slices.Concat(v.Get("description").Text(), paragraph, tool.Description)
+				tool.Description = slices.Concat(v.Get("description").Text(), dialect.Paragraph, tool.Description)
 			}
 		case kind.Is(toolSearch) && v.Get("execution").Is("client"):
 			p.Tools = append(p.Tools, dialect.Tool{Name: toolSearch, Description: v.Get("description").Text(), Schema: v.Get("parameters"), Builtin: true})

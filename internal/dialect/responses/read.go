@@ -20,9 +20,6 @@ func (Codec) ReadAnswer(a *dialect.Answer, body jsondoc.Value) {
 	}
 }
 
-// paragraph parts the pieces of a summary.
-var paragraph = jsondoc.Text(`\n\n`)
-
 // ReadEvent reads one event of a stream. Each output item becomes one block.
 func (Codec) ReadEvent(a *dialect.Answer, e *dialect.Event) {
 	v := e.JSON
@@ -37,7 +34,7 @@ func (Codec) ReadEvent(a *dialect.Answer, e *dialect.Event) {
 		refuse(blockAt(a, key, dialect.Text), v.Get("delta").Text())
 	case "response.reasoning_summary_part.added":
 		if b := a.Find(key); b != nil && len(b.Text) > 0 {
-			b.Append(paragraph)
+			b.Append(dialect.Paragraph)
 		}
 	case "response.output_item.added":
 		openItem(a, key, v.Get("item"))
@@ -189,7 +186,7 @@ func closeItem(a *dialect.Answer, key int64, item jsondoc.Value) {
 func readContent(b *dialect.Block, item jsondoc.Value) {
 	for part := range item.Get("summary").Items() {
 		if len(b.Text) > 0 {
-			b.Append(paragraph)
+			b.Append(dialect.Paragraph)
 		}
 		b.Append(part.Get("text").Text())
 	}
