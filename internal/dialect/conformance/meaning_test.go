@@ -15,3 +15,16 @@ func TestAssistantMessagesInARowStayApartAndTheBlocksOfOneDoNot(t *testing.T) {
 		wantJSON(t, mustPrepare(t, a, toChat).Body, "messages.1.content", want)
 	}
 }
+
+func TestSamplingReachesTheModelsThatTakeItAtTheirDefaultEffort(t *testing.T) {
+	for model, want := range map[string]string{"gpt-5": "", "gpt-5.1": "0.2", "gpt-5.4-mini": "0.2", "gpt-5.2-pro": "", "gpt-5.3-codex": "", "gpt-5.5": ""} {
+		for _, to := range []target{toChat.with(model), toResponses.with(model)} {
+			a := hello(messages, false).plus(`"temperature":0.2`)
+			x, _ := newWorld().call(t, a, to)
+			wantJSON(t, x.Body, "temperature", want)
+			wantJSON(t, mustPrepare(t, a.plus(`"output_config":{"effort":"low"}`), to).Body, "temperature", "")
+		}
+	}
+	thinking := hello(messages, false).plus(`"temperature":0.2,"thinking":{"type":"adaptive"}`)
+	wantJSON(t, mustPrepare(t, thinking, toOpenRouter.with("openai/gpt-5.1")).Body, "temperature", "")
+}

@@ -52,9 +52,6 @@ func (m Model) RefitEffort(out *dialect.Outbound, patch *jsondoc.Patch, body, as
 	default:
 		patch.Replace(asked, jsondoc.Quote(effort.String()))
 	}
-	if effort == 0 && m.least == dialect.EffortNone && m.Number < 550 {
-		effort = dialect.EffortNone // their default
-	}
 	if !m.Samples(effort) {
 		out.Omit(patch, body, "temperature", "top_p", "frequency_penalty", "presence_penalty")
 	}

@@ -156,8 +156,11 @@ func (m Model) Effort(p *dialect.Prompt, t *dialect.Target) dialect.Effort {
 	return effort
 }
 
-// Samples reports whether the model takes a temperature at that effort.
-func (m Model) Samples(effort dialect.Effort) bool { return !m.Reasons || effort == dialect.EffortNone }
+// Samples reports whether the model takes a temperature at that effort, or for 0 at its default.
+func (m Model) Samples(effort dialect.Effort) bool {
+	offByDefault := m.least == dialect.EffortNone && m.Number < 550
+	return !m.Reasons || effort == dialect.EffortNone || effort == 0 && offByDefault
+}
 
 const reasoningBesideTools = "reasoning beside tools"
 

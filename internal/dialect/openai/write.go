@@ -188,6 +188,9 @@ func (w *writer) settings(effort dialect.Effort) {
 	} else if p.MaxOutput > 0 {
 		w.Key("max_tokens").Int(p.MaxOutput)
 	}
+	if effort == 0 && w.effort == effortObject && p.Thinking.On() {
+		effort = dialect.EffortMedium // asked for in the vendor's own form
+	}
 	if w.model.Samples(effort) {
 		p.WriteSettings(out, dialect.Temperature, dialect.TopP, dialect.FrequencyPenalty, dialect.PresencePenalty)
 	}
