@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"testing"
+
+	"github.com/weir-gateway/weir/internal/dialect"
 )
 
 func TestAssistantMessagesInARowStayApartAndTheBlocksOfOneDoNot(t *testing.T) {
@@ -27,4 +29,16 @@ func TestSamplingReachesTheModelsThatTakeItAtTheirDefaultEffort(t *testing.T) {
 	}
 	thinking := hello(messages, false).plus(`"temperature":0.2,"thinking":{"type":"adaptive"}`)
 	wantJSON(t, mustPrepare(t, thinking, toOpenRouter.with("openai/gpt-5.1")).Body, "temperature", "")
+}
+
+func TestTheChatModelsFromGPT51OnAreTakenForReasoningModels(t *testing.T) {
+	a := hello(messages, false).plus(`"temperature":0.2,"output_config":{"effort":"high"}`)
+	x, _ := newWorld().call(t, a, toChat.with("gpt-5.2-chat-latest"))
+	wantJSON(t, x.Body, "temperature", "", "reasoning_effort", `"medium"`)
+	x, _ = newWorld().call(t, a, toChat.with("gpt-5-chat-latest"))
+	wantJSON(t, x.Body, "temperature", "0.2", "reasoning_effort", "")
+
+	r, _ := hello(chat, false).plus(`"max_tokens":9,"temperature":0.2`).inspect()
+	x, _ = dialect.NewExchange(chat, chat, r, dialect.Target{Vendor: "azure", Model: "gpt-5.1-chat", Substitute: true}, nil)
+	wantJSON(t, x.Body, "max_tokens", "", "max_completion_tokens", "9", "temperature", "")
 }

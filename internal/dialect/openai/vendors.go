@@ -116,6 +116,10 @@ func ModelOf(t *dialect.Target) Model {
 		return m
 	}
 	m.Number, m.Known = dialect.Version(name, "gpt-")
+	if m.Number >= 510 && dialect.HasWord(name, "chat") {
+		m.Reasons, m.least, m.most = true, dialect.EffortMedium, dialect.EffortMedium
+		return m
+	}
 	m.Reasons = m.Number >= 500 && !dialect.HasWord(name, "chat", "search")
 	switch {
 	case m.Number >= 560:
