@@ -80,12 +80,12 @@ func (p *Prompt) WriteStop(w *jsondoc.Writer, key string, most int) {
 }
 
 // ReadStop reads one stop sequence, or a list of them.
-func (p *Prompt) ReadStop(v jsondoc.Value) {
-	if len(v.Text()) > 0 {
+func (p *Prompt) ReadStop(name string, v jsondoc.Value) {
+	if p.Expect(name, v, jsondoc.String, jsondoc.Array); len(v.Text()) > 0 {
 		p.Stop = append(p.Stop, v.Text())
 	}
 	for item := range v.Items() {
-		p.ReadStop(item)
+		p.ReadStop(name, item)
 	}
 }
 

@@ -45,7 +45,7 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 			readTool(p, tool)
 		}
 	case "stop_sequences":
-		p.ReadStop(v)
+		p.ReadStop(string(key), v)
 	case "temperature", "top_p", "top_k":
 		p.Set(key, v)
 	case "output_config":
@@ -110,6 +110,7 @@ func readTool(p *dialect.Prompt, v jsondoc.Value) {
 	switch kind := v.Get("type").Str(); {
 	case kind == "" || kind == "custom":
 		p.Only(v, "type", "name", "description", "input_schema", "strict", "cache_control", "input_examples", "defer_loading", "eager_input_streaming")
+		p.Expect("input_schema", v.Get("input_schema"), jsondoc.Object)
 		tool := dialect.Tool{
 			Name: v.Get("name").Str(), Description: v.Get("description").Text(), Schema: v.Get("input_schema"),
 			Strict: v.Get("strict").Bool(), Cache: p.Mark(v.Get("cache_control")),
@@ -193,6 +194,7 @@ func readBlock(p *dialect.Prompt, parts []dialect.Part, v jsondoc.Value) []diale
 		return append(parts, dialect.Part{Text: v.Get("text").Text()})
 	case "tool_use":
 		call := dialect.Part{Kind: dialect.ToolCall, ID: v.Get("id").Str(), Name: v.Get("name").Str()}
+		p.Expect("input", v.Get("input"), jsondoc.Object)
 		if input := v.Get("input"); input.Kind() == jsondoc.Object {
 			call.Object = input.Raw()
 		}

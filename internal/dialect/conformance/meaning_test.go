@@ -42,3 +42,34 @@ func TestTheChatModelsFromGPT51OnAreTakenForReasoningModels(t *testing.T) {
 	x, _ = dialect.NewExchange(chat, chat, r, dialect.Target{Vendor: "azure", Model: "gpt-5.1-chat", Substitute: true}, nil)
 	wantJSON(t, x.Body, "max_tokens", "", "max_completion_tokens", "9", "temperature", "")
 }
+
+func TestAValueOfTheWrongTypeIsRefusedAndNotLeftOut(t *testing.T) {
+	claude := func(block string) ask {
+		return ask{from: messages, body: `{"model":"m","max_tokens":9,"messages":[{"role":"assistant","content":[` + block + `]}]}`}
+	}
+	gemini := func(content string) ask {
+		return ask{from: google, body: `{"contents":[` + content + `,{"parts":{"text":"Hi"}}]}`}
+	}
+	for _, test := range []struct {
+		naming string
+		ask    ask
+	}{
+		{"tool_calls", chatting(`{"role":"assistant","content":"Hi","tool_calls":{"id":"a","function":{"name":"f"}}}`)},
+		{"arguments", chatting(`{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"f","arguments":[1]}}]}`)},
+		{"stop", hello(chat, false).plus(`"stop":["a",5]`)},
+		{"stop_sequences", hello(messages, false).plus(`"stop_sequences":5`)},
+		{"reasoning_effort", hello(chat, false).plus(`"reasoning_effort":3`)},
+		{"parallel_tool_calls", hello(chat, false).plus(`"parallel_tool_calls":"true"`)},
+		{"parameters", hello(chat, false).plus(`"tools":[{"type":"function","function":{"name":"f","parameters":"{}"}}]`)},
+		{"reasoning", hello(resp, false).plus(`"reasoning":"high"`)},
+		{"text", hello(resp, false).plus(`"text":"json"`)},
+		{"input", claude(`{"type":"tool_use","id":"a","name":"f","input":"{}"}`)},
+		{"input_schema", hello(messages, false).plus(`"tools":[{"name":"f","input_schema":"{}"}]`)},
+		{"contents", gemini(`"Hello"`)},
+		{"parts", gemini(`{"parts":["Hello"]}`)},
+		{"args", gemini(`{"role":"model","parts":{"functionCall":{"name":"f","args":"{}"}}}`)},
+	} {
+		_, err := prepare(test.ask, toBedrock)
+		wantRefusal(t, err, dialect.CodeInvalid, `"`+test.naming+`" must be`)
+	}
+}

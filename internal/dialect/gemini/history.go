@@ -8,6 +8,7 @@ import (
 )
 
 func readContent(p *dialect.Prompt, content jsondoc.Value) {
+	p.Expect("contents", content, jsondoc.Object)
 	p.Only(content, "role", "parts")
 	role := content.Get("role")
 	if role.Is("model") {
@@ -52,6 +53,7 @@ func readModelPart(p *dialect.Prompt, v jsondoc.Value) {
 }
 
 func readHistoryPart(p *dialect.Prompt, object jsondoc.Value) (part dialect.Part) {
+	p.Expect("parts", object, jsondoc.Object)
 	for key, v := range object.Members() {
 		if !v.Present() {
 			continue
@@ -67,6 +69,7 @@ func readHistoryPart(p *dialect.Prompt, object jsondoc.Value) (part dialect.Part
 			part = readFileData(p, v)
 		case "functionCall":
 			part = dialect.Part{Kind: dialect.ToolCall, ID: v.Get("id").Str(), Name: v.Get("name").Str()}
+			p.Expect("args", v.Get("args"), jsondoc.Object)
 			if args := v.Get("args"); args.Kind() == jsondoc.Object {
 				part.Object = args.Raw()
 			}

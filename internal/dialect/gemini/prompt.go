@@ -74,7 +74,7 @@ func readSetting(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 	switch string(key) {
 	case "maxOutputTokens", "candidateCount":
 	case "stopSequences":
-		p.ReadStop(v)
+		p.ReadStop(string(key), v)
 	case "thinkingConfig":
 		readThinking(p, v)
 	case "responseSchema", "responseJsonSchema":

@@ -35,11 +35,12 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 			readTool(p, tool)
 		}
 	case "stop":
-		p.ReadStop(v)
+		p.ReadStop(string(key), v)
 	case "response_format":
 		p.Only(v, "type", "json_schema")
 		ReadFormat(p, v.Get("type"), v.Get("json_schema"))
 	case "reasoning_effort":
+		p.Expect("reasoning_effort", v, jsondoc.String)
 		p.ReadEffort(v.Str())
 	case "reasoning", "thinking", "enable_thinking": // OpenRouter's, DeepSeek's and Qwen's
 		readThinking(p, v)
@@ -65,6 +66,7 @@ func ReadShared(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 	case "tool_choice":
 		readToolChoice(p, v)
 	case "parallel_tool_calls":
+		p.Expect("parallel_tool_calls", v, jsondoc.Bool)
 		p.ToolUse.Serial = !v.Bool()
 	case "cache_control":
 		p.Cache = p.Mark(v)
@@ -121,6 +123,7 @@ func readTool(p *dialect.Prompt, v jsondoc.Value) {
 // ReadTool reads a function or a custom tool. The latter's grammar goes into its description.
 func ReadTool(p *dialect.Prompt, v jsondoc.Value, custom bool) dialect.Tool {
 	p.Only(v, "type", "name", "description", "parameters", "strict", "format", "cache_control", "defer_loading", "output_schema")
+	p.Expect("parameters", v.Get("parameters"), jsondoc.Object)
 	p.Drop("output_schema", v.Get("output_schema"))
 	tool := dialect.Tool{
 		Name: v.Get("name").Str(), Description: v.Get("description").Text(),
@@ -209,19 +212,20 @@ func readHistory(p *dialect.Prompt, message jsondoc.Value) {
 		p.Continues = message.Get("prefix").Bool()
 		p.Drop("reasoning_content", message.Get("reasoning_content").Or(message.Get("reasoning")).Or(message.Get("reasoning_details")))
 		parts = readDrawings(p, parts, message.Get("images"))
+		p.Expect("tool_calls", message.Get("tool_calls"), jsondoc.Array)
 		for call := range message.Get("tool_calls").Items() {
 			f, custom := call.Get("function"), call.Get("type").Is("custom")
 			if custom {
 				f = call.Get("custom")
 			}
-			parts = append(parts, ReadCall(call.Get("id"), f, custom))
+			parts = append(parts, ReadCall(p, call.Get("id"), f, custom))
 		}
 	}
 	p.Add(role, parts...)
 }
 
 // ReadCall reads a call in a history from the object that has its name and arguments.
-func ReadCall(id, v jsondoc.Value, custom bool) dialect.Part {
+func ReadCall(p *dialect.Prompt, id, v jsondoc.Value, custom bool) dialect.Part {
 	call := dialect.Part{Kind: dialect.ToolCall, ID: id.Str(), Name: v.Get("name").Str(), Namespace: v.Get("namespace").Str(), Custom: custom}
 	switch arguments := v.Get("arguments"); {
 	case custom:
@@ -229,6 +233,7 @@ func ReadCall(id, v jsondoc.Value, custom bool) dialect.Part {
 	case arguments.Kind() == jsondoc.Object:
 		call.Object = arguments.Raw()
 	default:
+		p.Expect("arguments", arguments, jsondoc.String)
 		call.Text = arguments.Text()
 	}
 	return call

@@ -46,11 +46,13 @@ func readField(p *dialect.Prompt, key []byte, v jsondoc.Value) {
 		p.Tools = make([]dialect.Tool, 0, v.Len())
 		readTools(p, v, "")
 	case "text":
+		p.Expect("text", v, jsondoc.Object)
 		p.Only(v, "format", "verbosity")
 		if p.Settings[dialect.Verbosity] = v.Get("verbosity"); v.Get("format").Present() {
 			openai.ReadFormat(p, v.Get("format").Get("type"), v.Get("format"))
 		}
 	case "reasoning":
+		p.Expect("reasoning", v, jsondoc.Object)
 		p.Only(v, "effort", "summary", "generate_summary", "context")
 		p.ReadEffort(v.Get("effort").Str())
 		p.Thinking.Shown = v.Get("summary").Or(v.Get("generate_summary")).Present()
@@ -130,7 +132,7 @@ func readItem(p *dialect.Prompt, item jsondoc.Value) {
 		var few [4]dialect.Part
 		p.Add(openai.RoleOf(p, item.Get("role")), readParts(p, few[:0], item.Get("content"))...)
 	case kind.Is("function_call"), kind.Is("custom_tool_call"):
-		p.Add(dialect.Assistant, openai.ReadCall(item.Get("call_id"), item, kind.Is("custom_tool_call")))
+		p.Add(dialect.Assistant, openai.ReadCall(p, item.Get("call_id"), item, kind.Is("custom_tool_call")))
 	case kind.Is("function_call_output"), kind.Is("custom_tool_call_output"):
 		p.AddResult(dialect.Part{ID: item.Get("call_id").Str(), Content: readParts(p, nil, item.Get("output"))})
 	case kind.Is("reasoning"):
@@ -165,7 +167,7 @@ func readToolSearch(p *dialect.Prompt, item jsondoc.Value) {
 	switch {
 	case !item.Get("execution").Is("client"):
 	case isCall:
-		call := openai.ReadCall(item.Get("call_id"), item, false)
+		call := openai.ReadCall(p, item.Get("call_id"), item, false)
 		call.Name = toolSearch
 		p.Add(dialect.Assistant, call)
 	default:
