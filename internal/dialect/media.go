@@ -43,7 +43,12 @@ func FileAt(url jsondoc.Text, usual string) *File {
 		return &File{MIME: cmp.Or(mime, usual), Data: data}
 	}
 	name, _, _ := bytes.Cut(url, []byte("?"))
-	return &File{MIME: cmp.Or(extensionTypes[strings.ToLower(path.Ext(string(name)))], usual), URL: url}
+	return &File{MIME: TypeByName(name, usual), URL: url}
+}
+
+// TypeByName returns the type that a file's name stands for, or else usual.
+func TypeByName(name jsondoc.Text, usual string) string {
+	return cmp.Or(extensionTypes[strings.ToLower(path.Ext(string(name)))], usual)
 }
 
 // extensionTypes is a table of its own since package mime reads the host's, and equal input is to
@@ -52,6 +57,9 @@ var extensionTypes = map[string]string{
 	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp",
 	".pdf": PDF, ".txt": "text/plain", ".md": "text/markdown", ".csv": "text/csv", ".html": "text/html",
 	".mp3": "audio/mpeg", ".wav": "audio/wav", ".mp4": "video/mp4", ".webm": "video/webm",
+	".json": "application/json", ".doc": "application/msword", ".xls": "application/vnd.ms-excel",
+	".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
 // PDF is the one type of document that every family reads.

@@ -73,3 +73,14 @@ func TestAValueOfTheWrongTypeIsRefusedAndNotLeftOut(t *testing.T) {
 		wantRefusal(t, err, dialect.CodeInvalid, `"`+test.naming+`" must be`)
 	}
 }
+
+func TestAFileInBareBase64HasTheTypeOfItsName(t *testing.T) {
+	file := func(name string) ask {
+		return chatSaying(`{"type":"file","file":{"filename":"` + name + `","file_data":"YSxi"}}`)
+	}
+	wantJSON(t, mustPrepare(t, file("a.CSV"), toClaude).Body, "messages.0.content.0.text", `"a.CSV\n\na,b"`)
+	for name, want := range map[string]string{"a.png": `"image/png"`, "Report 1.2": `"application/pdf"`, "": `"application/pdf"`} {
+		wantJSON(t, mustPrepare(t, file(name), toGemini).Body, "contents.0.parts.0.inlineData.mimeType", want)
+	}
+	wantJSON(t, mustPrepare(t, file("a.docx"), toBedrock).Body, "messages.0.content.0.document.format", `"docx"`)
+}

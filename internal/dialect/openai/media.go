@@ -39,12 +39,12 @@ func ReadAudio(p *dialect.Prompt, v jsondoc.Value) dialect.Part {
 
 // ReadFile reads a file from the object that has its data or its URL.
 func ReadFile(p *dialect.Prompt, v jsondoc.Value) dialect.Part {
-	source := v.Get("file_data").Or(v.Get("file_url")).Text()
-	f := dialect.FileAt(source, dialect.PDF)
+	source, name := v.Get("file_data").Or(v.Get("file_url")).Text(), v.Get("filename").Text()
+	f := dialect.FileAt(source, dialect.TypeByName(name, dialect.PDF))
 	if !bytes.Contains(source[:min(len(source), len("https:"))], []byte(":")) {
 		f.Data, f.URL = source, nil // bare base64
 	}
-	f.Name = v.Get("filename").Text()
+	f.Name = name
 	return p.FilePart(f)
 }
 
