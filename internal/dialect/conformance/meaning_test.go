@@ -84,3 +84,10 @@ func TestAFileInBareBase64HasTheTypeOfItsName(t *testing.T) {
 	}
 	wantJSON(t, mustPrepare(t, file("a.docx"), toBedrock).Body, "messages.0.content.0.document.format", `"docx"`)
 }
+
+func TestGooglesQuotedNumbersInASchemaBecomeNumbers(t *testing.T) {
+	a := hello(google, false).plus(`"generationConfig":{"responseSchema":{"type":"OBJECT","properties":{
+		"n":{"type":"NUMBER","enum":["0.5","2","NaN"],"minimum":"-0.5","maximum":"1e3"},"s":{"type":"STRING","enum":["0.5"]}}}}`)
+	wantJSON(t, mustPrepare(t, a, toChat).Body, "response_format.json_schema.schema.properties",
+		`{"n":{"type":"number","enum":[0.5,2,"NaN"],"minimum":-0.5,"maximum":1e3},"s":{"type":"string","enum":["0.5"]}}`)
+}

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/weir-gateway/weir/internal/jsondoc"
@@ -73,10 +72,10 @@ func writeStandard(w *jsondoc.Writer, s jsondoc.Value) {
 
 // writeEnum writes values that Google has as strings, whatever their type.
 func writeEnum(w *jsondoc.Writer, s jsondoc.Value, nullable bool) {
-	integers := typeOf(s) == "integer"
+	numbers := typeOf(s) == "integer" || typeOf(s) == "number"
 	w.Array()
 	for value := range s.Get("enum").Items() {
-		if integers {
+		if numbers {
 			writeUnquoted(w, value)
 		} else {
 			w.Raw(value.Raw())
@@ -89,9 +88,8 @@ func writeEnum(w *jsondoc.Writer, s jsondoc.Value, nullable bool) {
 }
 
 func writeUnquoted(w *jsondoc.Writer, v jsondoc.Value) {
-	if n, err := strconv.ParseInt(v.Str(), 10, 64); err == nil {
-		w.Int(n)
-	} else {
-		w.Raw(v.Raw())
+	if n, _ := jsondoc.Parse(v.Bytes()); n.Kind() == jsondoc.Number {
+		v = n
 	}
+	w.Raw(v.Raw())
 }
