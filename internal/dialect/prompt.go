@@ -124,6 +124,12 @@ func (p *Part) Flagged() []Part {
 	return p.Content
 }
 
+// TakesFlag reports whether Anthropic and Bedrock accept a result that is marked as failed: it must
+// hold text, and nothing else.
+func (p *Part) TakesFlag() bool {
+	return len(p.Content) > 0 && !slices.ContainsFunc(p.Content, func(part Part) bool { return part.Kind != Text })
+}
+
 var failedFlag = jsondoc.Text("Error: ")
 
 // A line break and a blank line, as Text.

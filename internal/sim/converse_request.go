@@ -235,7 +235,9 @@ func (r *converseReader) media(kind string, b node) {
 
 func (r *converseReader) result(b node) {
 	result := ToolResult{ID: b.need("toolUseId").matching(plainName)}
-	b.get("status").oneOf("success error")
+	if b.get("status").oneOf("success error") == "error" && len(b.need("content").list()) == 0 {
+		b.refuse("The content field at %s cannot be empty when status value is error.", dotted(b.path))
+	}
 	for _, block := range b.need("content").list() {
 		switch kind, value := member(block, "text json image document video searchResult"); kind {
 		case "text":

@@ -226,7 +226,6 @@ func (r *messagesReader) turn(m node, role string, blocks []node) {
 
 func (r *messagesReader) result(b node) {
 	r.marker(b.only("type tool_use_id content is_error cache_control"))
-	b.get("is_error").bool()
 	result := ToolResult{ID: b.need("tool_use_id").matching(anthropicCallID)}
 	if content := b.get("content"); content.isString() {
 		result.Content = content.str()
@@ -235,6 +234,9 @@ func (r *messagesReader) result(b node) {
 			part.need("type").oneOf("text image document search_result tool_reference")
 			result.Content = joinLines(result.Content, r.block(part))
 		}
+	}
+	if b.get("is_error").bool() && result.Content == "" {
+		b.refuse("%s.tool_result: content cannot be empty if `is_error` is true", dotted(b.path))
 	}
 	if !r.closeCall(result) {
 		b.refuse("unexpected `tool_use_id` found in `tool_result` blocks: %s. "+

@@ -141,15 +141,18 @@ func (w *writer) block(part *dialect.Part, marked bool) {
 }
 
 func (w *writer) result(part *dialect.Part) {
-	if w.Literal(`"type":"tool_result"`).Key("tool_use_id").Str(part.ID); part.Failed {
+	content := part.Content
+	if w.Literal(`"type":"tool_result"`).Key("tool_use_id").Str(part.ID); !part.TakesFlag() {
+		content = part.Flagged()
+	} else if part.Failed {
 		w.Literal(`"is_error":true`)
 	}
-	if len(part.Content) == 0 {
+	if len(content) == 0 {
 		return
 	}
 	w.Key("content").Array()
-	for i := range part.Content {
-		w.block(&part.Content[i], false)
+	for i := range content {
+		w.block(&content[i], false)
 	}
 	w.EndArray()
 }

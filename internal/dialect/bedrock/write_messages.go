@@ -74,7 +74,7 @@ func (w *writer) thought(part *dialect.Part) {
 
 func (w *writer) result(part *dialect.Part) {
 	content := part.Content
-	if w.Object().Key("toolResult").Object().Key("toolUseId").Str(part.ID); w.family == other {
+	if w.Object().Key("toolResult").Object().Key("toolUseId").Str(part.ID); w.family == other || !part.TakesFlag() {
 		content = part.Flagged()
 	} else if part.Failed {
 		w.Literal(`"status":"error"`)

@@ -91,3 +91,20 @@ func TestGooglesQuotedNumbersInASchemaBecomeNumbers(t *testing.T) {
 	wantJSON(t, mustPrepare(t, a, toChat).Body, "response_format.json_schema.schema.properties",
 		`{"n":{"type":"number","enum":[0.5,2,"NaN"],"minimum":-0.5,"maximum":1e3},"s":{"type":"string","enum":["0.5"]}}`)
 }
+
+func TestAFailedResultThatClaudeWouldRefuseSaysSoInWords(t *testing.T) {
+	failed := func(response string) ask {
+		return ask{from: google, body: `{"tools":{"functionDeclarations":{"name":"f"}},"contents":[{"parts":{"text":"Go"}},
+			{"role":"model","parts":{"functionCall":{"name":"f"}}},{"parts":{"functionResponse":{"name":"f",` + response + `}}}]}`}
+	}
+	for response, want := range map[string]string{
+		`"response":{"error":"dark"}`: `["dark"]`,
+		`"response":{"error":" "}`:    `["Error: "]`,
+		`"response":{"error":"dark"},"parts":{"inlineData":{"mimeType":"image/png","data":"aW1n"}}`: `["Error: ","dark"]`,
+	} {
+		x, _ := newWorld().call(t, failed(response), toClaude)
+		wantJSON(t, x.Body, "messages.2.content.0.content.#.text", want)
+		x, _ = newWorld().call(t, failed(response), toBedrock)
+		wantJSON(t, x.Body, "messages.2.content.0.toolResult.content.#.text", want)
+	}
+}
