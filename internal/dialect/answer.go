@@ -163,10 +163,11 @@ func (a *Answer) finish() {
 	}
 }
 
-// brokeOff reports whether a block is a tool call that a limit kept the model from finishing.
+// brokeOff reports whether a block is a tool call that a limit or a filter kept the model from finishing.
 func (c *Choice) brokeOff(i int, origin Name) bool {
 	b, last := &c.Blocks[i], i == len(c.Blocks)-1
-	if b.Kind != ToolCall || c.Stop != StopLength && c.Stop != StopContextFull || b.Closed && !last {
+	early := c.Stop == StopLength || c.Stop == StopContextFull || c.Stop == StopFiltered
+	if b.Kind != ToolCall || !early || b.Closed && !last {
 		return false
 	}
 	// Claude's hosts close the object around whatever arguments it had finished.

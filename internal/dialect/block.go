@@ -27,7 +27,7 @@ type Block struct {
 	Closed  bool // nothing more will be added
 	Custom  bool // a tool call whose Text is free text
 	Builtin bool // a call to a Tool that is Builtin
-	Cut     bool // a tool call that a limit broke off, and that is not to be run
+	Cut     bool // a tool call that a limit or a filter broke off, and that is not to be run
 
 	// Text is the words, a tool call's arguments as a string, or media in base64.
 	Text      jsondoc.Text

@@ -31,3 +31,13 @@ func TestACallThatTheLimitCutIsNotOfferedToBeRun(t *testing.T) {
 		})
 	}
 }
+
+func TestACallThatAFilterCutIsNotOfferedToBeRun(t *testing.T) {
+	answer := sse(`{"type":"content_block_start","content_block":{"type":"tool_use","id":"a","name":"f","input":{}}}`,
+		`{"type":"content_block_delta","delta":{"partial_json":"{\"input\":\"rm -"}}`, `{"type":"content_block_stop"}`,
+		`{"type":"message_delta","delta":{"stop_reason":"refusal"}}`, `{"type":"message_stop"}`)
+	if got := translated(t, hello(google, true), toClaude, answer); len(got.Calls) != 0 || got.Stop != "filter" {
+		t.Errorf("a Gemini caller got %s", got)
+	}
+	wantJSON(t, []byte(encode(translated(t, hello(resp, true), toClaude, answer).echo)), "#.status", `["incomplete"]`)
+}
