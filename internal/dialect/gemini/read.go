@@ -94,10 +94,7 @@ func readPart(c *dialect.Choice, part jsondoc.Value) (trailing jsondoc.Text) {
 		b.Close()
 	case inline.Present():
 		sign(c, onNext, signature)
-		b := c.Open(dialect.Media, dialect.NoKey)
-		b.MIME = inline.Get("mimeType").Str()
-		b.Append(inline.Get("data").Text())
-		b.Close()
+		readImage(c, inline, part.Get("thought").Bool())
 	case !text.Present() && part.Len() > min(1, len(signature)) && !part.Get("thought").Bool():
 		b := c.Open(dialect.Opaque, dialect.NoKey)
 		b.Raw = jsondoc.AppendCompact(nil, part.Raw())
@@ -113,6 +110,19 @@ func readPart(c *dialect.Choice, part jsondoc.Value) (trailing jsondoc.Text) {
 		c.Write(dialect.Text, text.Text())
 	}
 	return nil
+}
+
+// readImage keeps a draft from the model's reasoning open, and so unshown, for the next image to
+// replace. Sometimes none follows.
+func readImage(c *dialect.Choice, inline jsondoc.Value, draft bool) {
+	const key = 0
+	if earlier := c.Find(key); earlier != nil && !earlier.Closed {
+		earlier.Text, earlier.Closed = nil, true
+	}
+	b := c.Open(dialect.Media, key)
+	b.MIME = inline.Get("mimeType").Str()
+	b.Append(inline.Get("data").Text())
+	b.Closed = !draft
 }
 
 // sign ends the running thought, or an empty one, with a signature.
