@@ -3,6 +3,7 @@ package responses
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"github.com/weir-gateway/weir/internal/dialect"
 	"github.com/weir-gateway/weir/internal/dialect/openai"
@@ -81,7 +82,7 @@ func readResponse(a *dialect.Answer, response jsondoc.Value) {
 	identify(a, response)
 	streamed, key := len(a.Blocks) > 0, int64(0)
 	for item := range response.Get("output").Items() {
-		if b := a.Find(key); !streamed || b != nil && item.Get("id").Is(b.Item) {
+		if b := a.Find(key); !streamed || b != nil && item.Get("id").Is(b.Item) || b == nil && isNewCall(a, item) {
 			closeItem(a, key, item)
 		}
 		key++
@@ -105,6 +106,14 @@ func readResponse(a *dialect.Answer, response jsondoc.Value) {
 	case status.Is("incomplete"):
 		a.Stop = dialect.StopLength
 	}
+}
+
+// isNewCall goes by the call's id, as some servers number and name items anew in their last event.
+func isNewCall(a *dialect.Answer, item jsondoc.Value) bool {
+	const most = 256 // bounds the search
+	id := item.Get("call_id")
+	return !id.Zero() && len(a.Blocks) < most && itemKinds[item.Get("type").Str()] == dialect.ToolCall &&
+		!slices.ContainsFunc(a.Blocks, func(b dialect.Block) bool { return id.Is(b.ID) })
 }
 
 var itemKinds = map[string]dialect.Kind{
