@@ -40,7 +40,8 @@ type Block struct {
 	Phase               string // of that item, if it is a message: commentary or the final answer
 	Raw                 []byte // of Opaque: compact JSON in the answer's Origin
 
-	key int64 // the provider's number for the block
+	key  int64 // the provider's number for the block
+	lead int64 // characters put before the provider's text, by which its citations move
 }
 
 // A Signature is the state that a provider wants back with its reasoning.
@@ -85,6 +86,22 @@ func (b *Block) Close() {
 		b.Text = append(b.Text, "{}"...)
 	}
 	b.Closed = true
+}
+
+// setApart starts a paragraph where text follows another message, or a tool that the provider ran.
+// The caller sees neither boundary, and would join the sentences.
+func (b *Block) setApart(earlier []Block) {
+	ran := false
+	for i := len(earlier) - 1; i >= 0 && !b.Empty(); i-- {
+		before := &earlier[i]
+		if ran = ran || before.Kind == Opaque; before.Kind != Text || before.Empty() {
+			continue
+		}
+		if (ran || before.Item != b.Item) && !bytes.HasSuffix(before.Text, Newline) && !bytes.HasPrefix(b.Text, Newline) {
+			b.Text, b.lead = slices.Concat(Paragraph, b.Text), int64(len("\n\n"))
+		}
+		return
+	}
 }
 
 // Empty reports whether b has nothing to show yet.

@@ -23,9 +23,9 @@ func (b *Block) Spans(offset int64) (citations []Citation) {
 	length := b.characters()
 	for _, c := range b.Citations {
 		if c.End == 0 {
-			c.End = length
+			c.End = length - b.lead
 		}
-		c.Start, c.End = offset+c.Start, offset+c.End
+		c.Start, c.End = offset+b.lead+c.Start, offset+b.lead+c.End
 		citations = append(citations, c)
 	}
 	return citations

@@ -48,12 +48,19 @@ func (p *Prompt) checkInspected(r *Request) {
 	}
 }
 
-// adopt gives new tool calls ids, and the names and forms that the caller declared. It returns how
-// many blocks are ready to be shown; a call that has to change is so only when it is whole.
+// adopt gives new tool calls ids, and the names and forms that the caller declared, and sets
+// new texts apart. It returns how many blocks are ready to be shown; a call that has to change is so
+// only when it is whole.
 func (x *Exchange) adopt() int {
 	a := &x.Answer
 	for ; x.adopted < len(a.Blocks); x.adopted++ {
 		b := &a.Blocks[x.adopted]
+		if b.Kind == Text && !x.Native {
+			if b.Empty() && !b.Closed {
+				break
+			}
+			b.setApart(a.Blocks[max(0, x.adopted-lookBack):x.adopted])
+		}
 		if b.Kind != ToolCall || x.Native {
 			continue
 		}

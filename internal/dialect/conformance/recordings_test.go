@@ -58,7 +58,11 @@ func checkRecordedAnswer(t *testing.T, r recorded.Exchange, from dialect.Caller,
 		t.Errorf("the native answer changed to %s", out)
 	}
 	for what, body := range map[string][]byte{"answer": out, "transcript": x.Transcript(nil)} {
-		if got := read(t, from.Name(), body); !got.same(want) {
+		got, joined := read(t, from.Name(), body), strings.NewReplacer("\n\n", "").Replace
+		if !x.Native && len(got.Text) > len(want.Text) && joined(got.Text) == joined(want.Text) {
+			got.Text = want.Text // a translation may add paragraph breaks
+		}
+		if !got.same(want) {
 			t.Errorf("%s %s:\ngot  %s\nwant %s", from.Name(), what, got, want)
 		}
 	}
