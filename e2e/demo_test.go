@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -78,4 +80,26 @@ func TestARealGatewayInTheDemosFolderIsToldWhatItFound(t *testing.T) {
 	if code != 1 || !strings.Contains(said, "holds the demo") {
 		t.Errorf("exit %d: %s", code, said)
 	}
+}
+
+func TestTheDemoLeavesARealGatewaysFolderAlone(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Config: rig.Config{}.String()})
+	run := func(want int, text string, args ...string) {
+		t.Helper()
+		if said, code := rig.Run(t, []string{"WEIR_MASTER_KEY=" + rig.MasterKey}, append(args, "--data", w.Data)...); code != want || !strings.Contains(said, text) {
+			t.Fatalf("%s: exit %d: %s", args, code, said)
+		}
+	}
+	demo := []string{"serve", "--demo", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}
+	run(1, "leave out", append(demo, "--database", "postgres://127.0.0.1/unused")...)
+	run(0, "link", "admin", "create", "ada@example.com")
+	run(1, "belongs to a real gateway", demo...)
+
+	w.Start()
+	w.Stop()
+	if err := os.WriteFile(filepath.Join(w.Data, "demo.json"), []byte("{}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run(1, "belongs to a real gateway", demo...)
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/weir-gateway/weir/internal/config"
@@ -52,10 +53,29 @@ func openDemo(dir string) (*demoState, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return d, errors.Join(err, json.Unmarshal(saved, d))
 	}
-	if _, err := os.Stat(filepath.Join(dir, record.JournalName)); err == nil {
-		return nil, fmt.Errorf("%s belongs to a real gateway; give the demo another --data", dir)
+	for _, name := range []string{record.JournalName, store.SQLiteName} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return nil, errRealFolder(dir)
+		}
 	}
-	return d, errors.Join(os.MkdirAll(dir, 0o700), d.save())
+	return d, nil
+}
+
+func errRealFolder(dir string) error {
+	return fmt.Errorf("%s belongs to a real gateway; give the demo another --data", dir)
+}
+
+// checkDemoStore keeps the demo's settings from replacing those of a real gateway, in whose folder
+// an earlier demo has left its file.
+func (n *node) checkDemoStore(ctx context.Context) error {
+	if !n.Demo {
+		return nil
+	}
+	tenants, err := tenancy.Tenants.All(ctx, n.db.Platform("demo"), store.Where{})
+	if len(tenants) > 0 && !slices.ContainsFunc(tenants, func(t *tenancy.Tenant) bool { return t.Slug == "demo" }) {
+		return errRealFolder(n.Data)
+	}
+	return err
 }
 
 // save replaces the file whole: it holds the only copy of the master key.

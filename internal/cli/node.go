@@ -111,6 +111,9 @@ func startNode(ctx context.Context, s *settings) (_ *node, err error) {
 
 func (n *node) load(ctx context.Context) (err error) {
 	g := n.gateway
+	if err := n.checkDemoStore(ctx); err != nil {
+		return err
+	}
 	if n.vault, err = vault.Open(ctx, n.db, n.masterKeys...); err != nil {
 		return err
 	}
