@@ -240,6 +240,18 @@ func TestWhoMayAddATenantGivesItItsFirstSettingsButCannotShutItOut(t *testing.T)
 	narrow.do("PATCH "+tenant, `{"budget_usd":6}`).Expect(403, "budgets.manage")
 }
 
+func TestOnlyWhoMayResetSpendMovesTheDayOnWhichBudgetsBegin(t *testing.T) {
+	t.Parallel()
+	s := start(t, rig.Options{})
+	op := s.operator()
+	tenant := op.create("", "tenants", `{"slug":"new","budget_usd":5,"budget_period":"daily"}`)
+	for permissions, status := range map[string]int{`"tenant.manage"`: 403, `"budgets.manage"`: 403, `"tenant.manage","budgets.manage"`: 200} {
+		made := op.do("POST "+tenant+"/admin-tokens", `{"label":"x","role":"tenant_admin","permissions":[`+permissions+`]}`).Expect(201)
+		op.do("PATCH "+tenant, `{"time_zone":"UTC"}`).Expect(200)
+		s.bearer(made.Get("secret").String()).do("PATCH "+tenant, `{"time_zone":"Pacific/Kiritimati"}`).Expect(status)
+	}
+}
+
 func TestARoleCanBeDeletedOnceItsLastTokenHasExpired(t *testing.T) {
 	t.Parallel()
 	s := start(t, rig.Options{})

@@ -117,6 +117,11 @@ func judgeTenantBudget(ctx context.Context, _ store.Scope, before, after *tenanc
 	if after == nil || reflect.DeepEqual(before.Budget, after.Budget) && before.TimeZone == after.TimeZone {
 		return nil
 	}
+	if before.TimeZone != after.TimeZone { // another date starts every budget afresh
+		if err := callerOf(ctx).need("Setting time_zone", identity.ManageBudgets); err != nil {
+			return err
+		}
+	}
 	return checkSpillover(ctx, before)
 }
 

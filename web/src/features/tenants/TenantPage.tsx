@@ -44,7 +44,7 @@ function Settings({ tenant }: { tenant: Tenant }) {
           <Lock when={!may("tenant.manage")}>
             <Row>
               <TextField field={form.fields.name} label={c("name")} placeholder={tenant.slug} />
-              <TimeZoneField fields={form.fields} disabled={capped} />
+              <TimeZoneField fields={form.fields} disabled={capped || !may("budgets.manage")} />
             </Row>
           </Lock>
           <Lock when={!may("sign_in.manage")}>
