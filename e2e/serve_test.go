@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"bytes"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -13,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weir-gateway/weir/e2e/rig"
 	"github.com/weir-gateway/weir/internal/sim"
@@ -124,7 +127,7 @@ func TestSIGTERMLetsStreamsFinishAndLogsThoseThatOutlastIt(t *testing.T) {
 	w.Entry(cut.Header).Has("status", 503, "usage_estimated", true)
 }
 
-func TestBothListenersServeTLSWithHTTP2(t *testing.T) {
+func TestBothListenersServeTLSWithHTTP2AndFollowARenewal(t *testing.T) {
 	t.Parallel()
 	donor := httptest.NewTLSServer(nil) // for its certificate
 	donor.Close()
@@ -132,7 +135,8 @@ func TestBothListenersServeTLSWithHTTP2(t *testing.T) {
 	asPEM := func(kind string, der []byte) string {
 		return writeFile(t, "x.pem", string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 	}
-	w := rig.New(t, rig.Options{Config: rig.Config{}.String(), Args: []string{"--tls-cert", asPEM("CERTIFICATE", donor.Certificate().Raw), "--tls-key", asPEM("PRIVATE KEY", key)}})
+	chain := asPEM("CERTIFICATE", donor.Certificate().Raw)
+	w := rig.New(t, rig.Options{Config: rig.Config{}.String(), Args: []string{"--tls-cert", chain, "--tls-key", asPEM("PRIVATE KEY", key)}})
 	roots := x509.NewCertPool()
 	roots.AddCert(donor.Certificate())
 	w.Client.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}
@@ -142,4 +146,26 @@ func TestBothListenersServeTLSWithHTTP2(t *testing.T) {
 	if w.Entry(resp.Header).Has("status", 200); resp.ProtoMajor != 2 || !strings.HasPrefix(w.AdminURL, "https://") {
 		t.Errorf("%s, and the admin API at %s", resp.Proto, w.AdminURL)
 	}
+
+	renewed, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: donor.Certificate().IPAddresses},
+		donor.Certificate(), donor.Certificate().PublicKey, donor.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := func(url string) []byte {
+		conn, err := tls.Dial("tcp", strings.TrimPrefix(url, "https://"), &tls.Config{RootCAs: roots})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		return conn.ConnectionState().PeerCertificates[0].Raw
+	}
+	if err := os.Remove(chain); err != nil {
+		t.Fatal(err)
+	}
+	rig.Eventually(t, "the old one should outlast its file", func() bool { return shown(w.URL) != nil && strings.Contains(w.Output(), "stays in use") })
+	if err := os.Rename(asPEM("CERTIFICATE", renewed), chain); err != nil {
+		t.Fatal(err)
+	}
+	rig.Eventually(t, "the new one should be shown", func() bool { return bytes.Equal(shown(w.URL), renewed) && bytes.Equal(shown(w.AdminURL), renewed) })
 }

@@ -38,11 +38,11 @@ type server struct {
 func listen(s *settings) (_ *servers, err error) {
 	var secure *tls.Config
 	if s.TLSCert != "" {
-		certificate, err := loadCertificate(s.TLSCert, s.TLSKey)
-		if err != nil {
+		pair := &certificate{chainFile: s.TLSCert, keyFile: s.TLSKey, log: s.log}
+		if err := pair.read(); err != nil {
 			return nil, fmt.Errorf("read the TLS certificate: %w", err)
 		}
-		secure = &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
+		secure = &tls.Config{GetCertificate: pair.get, NextProtos: []string{"h2", "http/1.1"}}
 	}
 	calls, cutOff := context.WithCancelCause(context.Background())
 	all := &servers{failed: make(chan error, 2), cutOff: cutOff}

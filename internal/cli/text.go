@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -43,13 +41,4 @@ func readSecretFile(name string) (vault.Secret, error) {
 		err = fmt.Errorf("%s is empty", name)
 	}
 	return secret, err
-}
-
-func loadCertificate(chainFile, keyFile string) (tls.Certificate, error) {
-	chain, chainErr := readSecretFile(chainFile)
-	key, keyErr := readSecretFile(keyFile)
-	if err := errors.Join(chainErr, keyErr); err != nil {
-		return tls.Certificate{}, err
-	}
-	return tls.X509KeyPair([]byte(chain.Reveal()), []byte(key.Reveal()))
 }
