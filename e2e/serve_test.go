@@ -11,9 +11,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -125,6 +127,18 @@ func TestSIGTERMLetsStreamsFinishAndLogsThoseThatOutlastIt(t *testing.T) {
 	w.Start()
 	w.Entry(finished.Header).Expect(200, "beforeafter").Has("status", 200)
 	w.Entry(cut.Header).Has("status", 503, "usage_estimated", true)
+}
+
+func TestSIGHUPStopsAsGentlyAsSIGTERM(t *testing.T) {
+	if t.Parallel(); signal.Ignored(syscall.SIGHUP) {
+		t.Skip("the server would inherit that SIGHUP is ignored")
+	}
+	w := rig.Config{}.Run(t)
+	process, _ := os.FindProcess(w.PID())
+	if err := process.Signal(syscall.SIGHUP); err != nil {
+		t.Fatal(err)
+	}
+	w.Wait()
 }
 
 func TestBothListenersServeTLSWithHTTP2AndFollowARenewal(t *testing.T) {
