@@ -1,6 +1,7 @@
 package release
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,16 +16,17 @@ func TestMigratingToAServerKeepsEverythingAndTheSeal(t *testing.T) {
 		w := rig.Start(t, options)
 		request, long := w.LongChat("custom/m")
 		held, key := fill(t, w), w.Admin("GET /seal").Get("public_key").Str
+		payloads := filepath.Join(w.Data, "payloads")
 		migrate := []string{"migrate", "--data", w.Data, "--database", server}
 		run(t, 1, "stop the server", migrate...)
 		w.Stop()
 		run(t, 1, "--database must name", migrate[:3]...)
 		run(t, 0, "the seal verifies", migrate...)
-		run(t, 1, "migrated to a server", "serve", "--data", w.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
-
-		if err := os.RemoveAll(filepath.Join(w.Data, "payloads")); err != nil {
+		if err := errors.Join(os.RemoveAll(payloads), os.Remove(filepath.Join(w.Data, "weir.db.migrated"))); err != nil {
 			t.Fatal(err)
 		}
+		run(t, 1, "name that with --database", "serve", "--data", w.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+
 		w.Database = server
 		w.Start()
 		mustHold(t, w, held)

@@ -27,11 +27,6 @@ import (
 
 const demoFile = "demo.json"
 
-func holdsDemo(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, demoFile))
-	return err == nil
-}
-
 // A demoState lies in the data folder, so that the demo's curl line and keys outlast a restart. Its
 // methods attach, fill and greet do nothing on nil.
 type demoState struct {
@@ -53,10 +48,8 @@ func openDemo(dir string) (*demoState, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return d, errors.Join(err, json.Unmarshal(saved, d))
 	}
-	for _, name := range []string{record.JournalName, store.SQLiteName} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return nil, errRealFolder(dir)
-		}
+	if holds(dir, record.JournalName, store.SQLiteName) {
+		return nil, errRealFolder(dir)
 	}
 	return d, nil
 }

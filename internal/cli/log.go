@@ -34,7 +34,7 @@ func (f *storeFlags) openArchive(ctx context.Context) (a evidence.Archive, err e
 		return a, err
 	}
 	var demoKey vault.Secret
-	if url == "" && holdsDemo(f.Data) {
+	if url == "" && holds(f.Data, demoFile) {
 		d, err := openDemo(f.Data)
 		if err != nil {
 			return a, err

@@ -14,6 +14,9 @@ import (
 	"github.com/weir-gateway/weir/internal/store"
 )
 
+// movedName is what the embedded database is called once its records are on a server.
+const movedName = store.SQLiteName + ".migrated"
+
 type migrateCommand struct {
 	storeFlags
 	fileFlags
@@ -40,12 +43,12 @@ func (c *migrateCommand) Run(ctx context.Context, term console) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(c.Data, store.SQLiteName), filepath.Join(c.Data, store.MovedName)); err != nil {
+	if err := os.Rename(filepath.Join(c.Data, store.SQLiteName), filepath.Join(c.Data, movedName)); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(term.out, "Copied %d rows, and the seal verifies on the server. Serve with the same --data and master key, and with --database.\n"+
 		"%s and %s are no longer kept up or erased from; delete them once Weir has started and you are content.\n",
-		rows, filepath.Join(c.Data, store.MovedName), record.AnnexOf(c.Data))
+		rows, filepath.Join(c.Data, movedName), record.AnnexOf(c.Data))
 	return err
 }
 

@@ -69,7 +69,7 @@ type node struct {
 func startNode(ctx context.Context, s *settings) (_ *node, err error) {
 	n := &node{settings: s}
 	n.gateway = &gateway.Gateway{Spool: &spool.Dir{Path: s.Data, Limit: maxSpooled}, TrustedProxies: s.TrustedProxies, Log: s.log}
-	if n.db, err = store.Open(ctx, s.databaseURL, s.Data); err != nil {
+	if n.db, err = s.open(ctx); err != nil {
 		return nil, err
 	}
 	n.background, n.cancel = context.WithCancel(context.WithoutCancel(ctx))

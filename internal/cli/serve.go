@@ -94,7 +94,7 @@ func (c *serveCommand) Run(ctx context.Context, term console) error {
 	switch {
 	case ctx.Err() != nil && n == nil:
 		return nil // asked to stop while starting
-	case err != nil && !c.Demo && holdsDemo(c.Data):
+	case err != nil && !c.Demo && holds(c.Data, demoFile):
 		return fmt.Errorf("%w; %s holds the demo, so give a real gateway another --data", err, c.Data)
 	case err != nil:
 		return err

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
+	"github.com/weir-gateway/weir/internal/record"
 	"github.com/weir-gateway/weir/internal/store"
 )
 
@@ -19,11 +21,22 @@ type storeFlags struct {
 
 func (f *storeFlags) databaseURL() (string, error) { return secretFlag(f.Database, "WEIR_DATABASE") }
 
-// open opens the store, and makes an embedded one if there is none.
+func holds(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// open opens the store, and makes an embedded one in a new folder. In a used one, that would hide a
+// forgotten --database, and take in the calls that the journal has for the server.
 func (f *storeFlags) open(ctx context.Context) (*store.DB, error) {
 	url, err := f.databaseURL()
 	if err != nil {
 		return nil, err
+	}
+	if url == "" && !holds(f.Data, store.SQLiteName) && holds(f.Data, record.JournalName, movedName) {
+		return nil, fmt.Errorf("%s has been in use, but holds no %s. If its records are on a server, name that with --database; to start afresh, give another --data", f.Data, store.SQLiteName)
 	}
 	return store.Open(ctx, url, f.Data)
 }

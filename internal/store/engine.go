@@ -106,7 +106,7 @@ func SQLiteURL(dir string) (string, error) {
 // openSQLite uses one writing connection, so that writers queue here and not on the file's lock.
 func openSQLite(dir string) (*DB, error) {
 	file, err := SQLiteURL(dir)
-	if err := errors.Join(err, checkNotMoved(dir)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	// Commits are synced because the journal is deleted behind them. Large pages suit payloads.

@@ -4,22 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
-
-// MovedName is what the embedded database is called once its records are on a server.
-const MovedName = SQLiteName + ".migrated"
-
-// checkNotMoved keeps a forgotten --database from starting an empty store beside the old journal.
-func checkNotMoved(dir string) error {
-	_, missing := os.Stat(filepath.Join(dir, SQLiteName))
-	if _, err := os.Stat(filepath.Join(dir, MovedName)); err == nil && missing != nil {
-		return fmt.Errorf("the records of %s were migrated to a server; name it with --database", dir)
-	}
-	return nil
-}
 
 // CopyTo copies all rows of an embedded database into an empty one, all or none, and returns their number.
 func (db *DB) CopyTo(ctx context.Context, target *DB) (rows int64, err error) {
