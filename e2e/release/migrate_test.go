@@ -43,3 +43,16 @@ func TestMigratingToAServerKeepsEverythingAndTheSeal(t *testing.T) {
 		other.Entry(call.Header)
 	})
 }
+
+func TestMigratingFailsWhileLongRequestsAreMissing(t *testing.T) {
+	storetest.Servers(t, func(t *testing.T, server string) {
+		t.Parallel()
+		w := rig.Config{}.Run(t)
+		w.LongChat("custom/m")
+		w.Stop()
+		if err := os.RemoveAll(filepath.Join(w.Data, "payloads")); err != nil {
+			t.Fatal(err)
+		}
+		run(t, 1, "held 1 of the long requests", "migrate", "--data", w.Data, "--database", server)
+	})
+}

@@ -46,9 +46,12 @@ func (c *migrateCommand) Run(ctx context.Context, term console) error {
 	if err := os.Rename(filepath.Join(c.Data, store.SQLiteName), filepath.Join(c.Data, movedName)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(term.out, "Copied %d rows, and the seal verifies on the server. Serve with the same --data and master key, and with --database.\n"+
-		"%s and %s are no longer kept up or erased from; delete them once Weir has started and you are content.\n",
-		rows, filepath.Join(c.Data, movedName), record.AnnexOf(c.Data))
+	flags, left := "--database", movedName+" and "+record.AnnexName
+	if c.Files != "" {
+		flags, left = flags+" and --files", filesFolder+", "+left
+	}
+	_, err = fmt.Fprintf(term.out, "Copied %d rows, and the seal verifies on the server. Serve with the same --data and master key, and with %s.\n"+
+		"In %s, %s are no longer kept up or erased from; delete them once Weir has started and you are content.\n", rows, flags, c.Data, left)
 	return err
 }
 
@@ -67,7 +70,7 @@ func (c *migrateCommand) copyRecords(ctx context.Context, url string) (rows int6
 		return 0, fmt.Errorf("nothing was copied: %w", err)
 	}
 	if err := completeCopy(ctx, server, c.Data); err != nil {
-		return 0, fmt.Errorf("the rows were copied, but the embedded store stays in use, as %w", err)
+		return 0, fmt.Errorf("the copy is not complete, so the embedded store stays in use; empty the server's database before you try again: %w", err)
 	}
 	return rows, nil
 }
@@ -75,7 +78,13 @@ func (c *migrateCommand) copyRecords(ctx context.Context, url string) (rows int6
 // completeCopy brings in the requests that lie beside the embedded database, and checks the seal.
 func completeCopy(ctx context.Context, server *store.DB, data string) error {
 	if err := record.AbsorbAnnex(ctx, server, record.AnnexOf(data)); err != nil {
-		return fmt.Errorf("a request could not be read: %w", err)
+		return fmt.Errorf("copy the long requests: %w", err)
+	}
+	var missing int64
+	if err := server.Read(ctx, func(tx *store.Tx) error { return tx.Scan(ctx, "SELECT COUNT(*) FROM annexed", nil, &missing) }); err != nil {
+		return err
+	} else if missing > 0 {
+		return fmt.Errorf("files are missing from %s, which held %d of the long requests", record.AnnexOf(data), missing)
 	}
 	v, err := evidence.Archive{DB: server}.Verify(ctx, evidence.Check{})
 	if err != nil {
