@@ -111,6 +111,9 @@ func TestABackupHoldsFoldersThatAreLinkedToAnotherDisk(t *testing.T) {
 			t.Errorf("%s is restored: %t", name, !wanted)
 		}
 	}
+	must(os.Rename(filepath.Join(disk, "files"), filepath.Join(disk, "away")))
+	run(t, nil, onStore(w, "backup", archive+".2"), 1, "a link cannot be followed")
+	must(os.Rename(filepath.Join(disk, "away"), filepath.Join(disk, "files")))
 	w.Start()
 	restore(t, w, archive).Entry(long.Header).Has("request", request)
 }

@@ -136,7 +136,9 @@ func pack(ctx context.Context, out io.Writer, dir, copied string, segments []seg
 		case err == nil && entry.Type() == fs.ModeSymlink:
 			// A folder may lie on another disk. A linked file is not Weir's, and may be the master key.
 			var target fs.FileInfo
-			if target, err = os.Stat(filepath.Join(dir, name)); err == nil && target.IsDir() {
+			if target, err = os.Stat(filepath.Join(dir, name)); err != nil {
+				return fmt.Errorf("a link cannot be followed, so the backup may lack a folder: %w", err)
+			} else if target.IsDir() {
 				err = fs.WalkDir(os.DirFS(dir), name, visit)
 			}
 		case name == journal || path.Base(name) == lostAndFound:
