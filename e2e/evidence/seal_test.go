@@ -73,6 +73,14 @@ func TestAnEmptyAnchorIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnEmptyTenantIsNotTakenForAllOrNone(t *testing.T) {
+	t.Parallel()
+	w := rig.Config{}.Run(t)
+	for _, command := range [][]string{{"log", "export"}, {"personal-data", "export", "ada", "--end-user"}} {
+		run(t, []string{"WEIR_MASTER_KEY=" + rig.MasterKey}, onStore(w, append(command, "--tenant", "")...), 1, "--tenant is empty")
+	}
+}
+
 func TestAServerSignsByItselfAndAfterACrash(t *testing.T) {
 	t.Parallel()
 	w := rig.Config{}.Run(t)

@@ -54,20 +54,24 @@ func (f *storeFlags) openArchive(ctx context.Context) (a evidence.Archive, err e
 	return a, nil
 }
 
-// findTenant takes a slug or an id. For neither it returns the zero tenant.
-func findTenant(ctx context.Context, db *store.DB, name string) (*tenancy.Tenant, error) {
-	if name = store.Clean(name); name == "" {
+// findTenant takes a slug or an id. For nil it returns the zero tenant.
+func findTenant(ctx context.Context, db *store.DB, given *string) (*tenancy.Tenant, error) {
+	if given == nil {
 		return new(tenancy.Tenant), nil
+	}
+	name := store.Clean(*given)
+	if name == "" { // as from a script's unset variable, which must not hand one tenant the log of all
+		return nil, errors.New("--tenant is empty")
 	}
 	return tenancy.Tenants.Find(ctx, db.Platform(""), store.Where{}.And("slug = ? OR id = ?", name, name))
 }
 
 type logExportCommand struct {
 	storeFlags
-	Tenant   string `placeholder:"SLUG" help:"Only this tenant, by slug or id."`
-	From     string `placeholder:"DATE" help:"First month or day, in the tenant's time zone, or an RFC 3339 time."`
-	To       string `placeholder:"DATE" help:"Last month or day, or the time before which to stop."`
-	Payloads bool   `help:"Add prompts, answers and callers' details, those of users' chats included. The audit trail notes this."`
+	Tenant   *string `placeholder:"SLUG" help:"Only this tenant, by slug or id."`
+	From     string  `placeholder:"DATE" help:"First month or day, in the tenant's time zone, or an RFC 3339 time."`
+	To       string  `placeholder:"DATE" help:"Last month or day, or the time before which to stop."`
+	Payloads bool    `help:"Add prompts, answers and callers' details, those of users' chats included. The audit trail notes this."`
 }
 
 func (c *logExportCommand) Run(ctx context.Context, term console) error {
@@ -138,7 +142,7 @@ type logVerifyCommand struct {
 	storeFlags
 	PublicKey    *string `placeholder:"KEY" help:"The key that must have signed, or a file with it."`
 	Checkpoint   *string `placeholder:"LINE" help:"An earlier checkpoint that the log must continue, or a file that ends in one."`
-	Tenant       string  `placeholder:"SLUG" help:"In the store, check only this tenant."`
+	Tenant       *string `placeholder:"SLUG" help:"In the store, check only this tenant."`
 	SkipPayloads bool    `help:"In the store, check the chains only."`
 }
 
@@ -163,7 +167,7 @@ func (c *logVerifyCommand) Run(ctx context.Context, term console) error {
 
 func (c *logVerifyCommand) verify(ctx context.Context, stdin io.Reader, anchor evidence.Anchor) (*evidence.Verification, error) {
 	switch {
-	case c.File != "" && (c.Tenant != "" || c.SkipPayloads):
+	case c.File != "" && (c.Tenant != nil || c.SkipPayloads):
 		return nil, errors.New("an export is checked whole; --tenant and --skip-payloads are for the store")
 	case c.File == "-":
 		return evidence.VerifyExport(stdin, anchor)

@@ -32,7 +32,7 @@ func (c *personalExportCommand) Run(ctx context.Context, term console) error {
 	if archive.Vault == nil {
 		return errNoMasterKey
 	}
-	tenant, err := findTenant(ctx, archive.DB, c.Tenant)
+	tenant, err := findTenant(ctx, archive.DB, &c.Tenant)
 	if err != nil {
 		return err
 	}
