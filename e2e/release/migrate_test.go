@@ -56,3 +56,12 @@ func TestMigratingFailsWhileLongRequestsAreMissing(t *testing.T) {
 		run(t, 1, "held 1 of the long requests", "migrate", "--data", w.Data, "--database", server)
 	})
 }
+
+func TestAJournalFolderThatWasMadeInAdvanceIsNoSignOfUse(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, options)
+	if err := os.MkdirAll(filepath.Join(w.Data, "journal"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	w.Start()
+}
