@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -78,6 +79,22 @@ func TestARealGatewayInTheDemosFolderIsToldWhatItFound(t *testing.T) {
 	w.Stop()
 	said, code := rig.Run(t, []string{"WEIR_MASTER_KEY=" + rig.MasterKey}, "serve", "--data", w.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 	if code != 1 || !strings.Contains(said, "holds the demo") {
+		t.Errorf("exit %d: %s", code, said)
+	}
+}
+
+func TestTheDemoDoesNotTakeBackAFolderThatARealGatewayHasTakenOver(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Args: []string{"--demo"}})
+	if err := errors.Join(os.MkdirAll(w.Data, 0o700), os.WriteFile(filepath.Join(w.Data, "demo.json"), []byte(`{"master_key":"`+rig.MasterKey+`"}`), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	w.Start()
+	w.Admin("DELETE /tenants/" + w.TenantID()).Expect(http.StatusConflict)
+	w.Args = nil
+	w.Restart(rig.Config{}.String())
+	w.Stop()
+	if said, code := rig.Run(t, nil, "serve", "--demo", "--data", w.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"); code != 1 || !strings.Contains(said, "belongs to a real gateway") {
 		t.Errorf("exit %d: %s", code, said)
 	}
 }

@@ -65,7 +65,7 @@ func (n *node) checkDemoStore(ctx context.Context) error {
 		return nil
 	}
 	tenants, err := tenancy.Tenants.All(ctx, n.db.Platform("demo"), store.Where{})
-	if len(tenants) > 0 && !slices.ContainsFunc(tenants, func(t *tenancy.Tenant) bool { return t.Slug == "demo" }) {
+	if len(tenants) > 0 && !slices.ContainsFunc(tenants, func(t *tenancy.Tenant) bool { return t.Slug == "demo" && !t.Disabled }) {
 		return errRealFolder(n.Data)
 	}
 	return err
