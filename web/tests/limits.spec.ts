@@ -74,6 +74,8 @@ test("each sentence of the server's that is translated is still one of the serve
     .map((path) => read(`../../internal/${path}`))
     .join();
   const formats = Object.keys({ ...refusals, ...mistakes, ...reasons, ...remarks });
-  // A %s at either end may stand for the sentences around it.
-  expect(formats.filter((format) => !code.includes(format.replace(/^%s | %s$/g, "")))).toEqual([]);
+  const ours = formats.filter((format) => !format.startsWith("expected number")); // those are huma's
+  // The server joins some from pieces, and a %s at either end may stand for the sentences around it.
+  const seams = /^%s | %s$|(?<=^The %s key %q) | (?=An output limit)| ?(max_request_bytes)/;
+  expect(ours.flatMap((format) => format.split(seams)).filter((piece) => piece && !code.includes(piece))).toEqual([]);
 });
