@@ -138,22 +138,13 @@ func rowIDs(o note.Owner, ids []string) []string {
 }
 
 // Known reports whether any caller of any tenant has made an object with this id.
-func (s Store) Known(ctx context.Context, id string) (known bool, err error) {
-	query := store.Query{Select: "id", From: table, Where: store.Is("remote_id", store.Clean(id)), Limit: 1}
-	err = s.DB.Platform("").Each(ctx, query, func(store.Row) error {
-		known = true
-		return nil
-	})
-	return known, err
+func (s Store) Known(ctx context.Context, id string) (bool, error) {
+	return s.DB.Platform("").Any(ctx, table, store.Is("remote_id", store.Clean(id)))
 }
 
 // AnyThrough reports whether a caller has an object that was made through this credential.
-func AnyThrough(ctx context.Context, s store.Scope, credentialID string) (found bool, err error) {
-	err = s.Each(ctx, store.Query{Select: "id", From: table, Where: live(store.Is("credential_id", credentialID)), Limit: 1}, func(store.Row) error {
-		found = true
-		return nil
-	})
-	return found, err
+func AnyThrough(ctx context.Context, s store.Scope, credentialID string) (bool, error) {
+	return s.Any(ctx, table, live(store.Is("credential_id", credentialID)))
 }
 
 // Erase deletes what is known of the objects of a token. The provider keeps its own.

@@ -226,3 +226,12 @@ func Clean(s string) string {
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "?"), "\x00", "?")
 }
+
+// Any reports whether a row of a table matches.
+func (s Scope) Any(ctx context.Context, table string, where Where) (found bool, err error) {
+	err = s.Each(ctx, Query{Select: "id", From: table, Where: where, Limit: 1}, func(Row) error {
+		found = true
+		return nil
+	})
+	return found, err
+}

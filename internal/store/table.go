@@ -116,12 +116,8 @@ func (t *Table[T, P]) Find(ctx context.Context, s Scope, where Where) (P, error)
 }
 
 // Any reports whether an object matches.
-func (t *Table[T, P]) Any(ctx context.Context, s Scope, where Where) (found bool, err error) {
-	err = s.Each(ctx, Query{Select: "id", From: t.Name, Where: where, Limit: 1}, func(Row) error {
-		found = true
-		return nil
-	})
-	return found, err
+func (t *Table[T, P]) Any(ctx context.Context, s Scope, where Where) (bool, error) {
+	return s.Any(ctx, t.Name, where)
 }
 
 // Get returns the object with this id, or [ErrNotFound].
