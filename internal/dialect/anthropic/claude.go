@@ -40,6 +40,11 @@ func (c Claude) Rules(p *dialect.Prompt) dialect.Rules {
 // KeepsCacheLong reports whether the model has the one-hour cache on every host.
 func (c Claude) KeepsCacheLong() bool { return c.number >= 450 }
 
+func (c Claude) adapts() bool        { return c.number >= 460 } // its thinking, with no budget
+func (c Claude) takesSampling() bool { return c.number < 470 }
+func (c Claude) takesXHigh() bool    { return c.number >= 470 }
+func (c Claude) hidesThinking() bool { return c.number >= 470 } // unless a summary is asked for
+
 // A Plan is the settings of one request, made to agree with the model and with each other.
 type Plan struct {
 	MaxTokens int64
@@ -61,7 +66,7 @@ func (c Claude) Plan(p *dialect.Prompt, t *dialect.Target) Plan {
 	plan := Plan{MaxTokens: cmp.Or(p.MaxOutput, t.MaxOutput)}
 	forced := p.ToolUse.Mode == dialect.MustCall || p.ToolUse.Mode == dialect.MustSearch
 	switch thinking := p.Thinking; {
-	case c.number >= 460 && (c.known || thinking.Budget == 0):
+	case c.adapts() && (c.known || thinking.Budget == 0):
 		c.planEffort(&plan, p)
 	case !thinking.Explicit():
 		if thinking.Overall != 0 {
@@ -76,7 +81,7 @@ func (c Claude) Plan(p *dialect.Prompt, t *dialect.Target) Plan {
 		}
 	}
 	thinks := plan.mode == "enabled" || plan.mode == "adaptive" || c.alwaysThinks
-	if plan.samples = !thinks && c.number < 470; plan.MaxTokens == 0 {
+	if plan.samples = !thinks && c.takesSampling(); plan.MaxTokens == 0 {
 		if plan.MaxTokens = usualOutput; thinks {
 			plan.MaxTokens += max(plan.budget, p.Thinking.Tokens())
 		}
@@ -100,12 +105,12 @@ func (c Claude) planEffort(plan *Plan, p *dialect.Prompt) {
 	case p.Thinking.Off() && !c.alwaysThinks:
 		plan.mode, asked = "disabled", p.Thinking.Overall
 	case p.Thinking.Explicit(), p.Thinking.Shown && c.alwaysThinks:
-		plan.mode, plan.summary = "adaptive", p.Thinking.Shown && c.number >= 470
+		plan.mode, plan.summary = "adaptive", p.Thinking.Shown && c.hidesThinking()
 	}
 	if asked == 0 {
 		return
 	}
-	if plan.effort = max(asked, dialect.EffortLow); asked == dialect.EffortXHigh && c.number < 470 {
+	if plan.effort = max(asked, dialect.EffortLow); asked == dialect.EffortXHigh && !c.takesXHigh() {
 		plan.effort = dialect.EffortHigh
 	}
 	if plan.effort != asked {

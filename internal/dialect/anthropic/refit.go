@@ -14,7 +14,7 @@ func (Codec) Refit(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reque
 		return
 	}
 	out.FitLimit(patch, body, "max_tokens", "max_tokens", t)
-	if c.number >= 470 || c.alwaysThinks {
+	if !c.takesSampling() || c.alwaysThinks {
 		out.Omit(patch, body, "temperature", "top_p", "top_k")
 	} else if c.number >= 410 && body.Get("temperature").Present() {
 		out.Omit(patch, body, "top_p") // it takes only one
@@ -23,7 +23,7 @@ func (Codec) Refit(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reque
 	switch effort := config.Get("effort"); {
 	case c.number < 460 && (!c.opus || c.number < 450):
 		out.Omit(patch, config, "effort")
-	case c.number < 470 && effort.Is("xhigh"), c.number < 460 && effort.Is("max"):
+	case !c.takesXHigh() && effort.Is("xhigh"), c.number < 460 && effort.Is("max"):
 		patch.Replace(effort, []byte(`"high"`))
 		out.Dropped.Add("reasoning effort " + effort.Str())
 	}
@@ -35,13 +35,13 @@ func (c Claude) refitThinking(out *dialect.Outbound, patch *jsondoc.Patch, r *di
 	switch mode, budget := thinking.Get("type"), thinking.Get("budget_tokens"); {
 	case mode.Is("disabled") && c.alwaysThinks:
 		out.Omit(patch, r.Body, "thinking")
-	case mode.Is("adaptive") && c.number < 460:
+	case mode.Is("adaptive") && !c.adapts():
 		stopThinking(out, patch, r.Body)
 	case !mode.Is("enabled") || inForeignLoop(r): // there Forward has stopped it
 	case c.number >= 470:
 		patch.Replace(mode, []byte(`"adaptive"`))
 		out.Omit(patch, thinking, "budget_tokens")
-		if !thinking.Get("display").Present() { // these models hide by default what the older ones show
+		if c.hidesThinking() && !thinking.Get("display").Present() { // the model that was asked for shows it
 			patch.Set(thinking, "display", []byte(`"summarized"`))
 		}
 	case ceiling > 0 && budget.Int() >= ceiling:

@@ -24,7 +24,7 @@ func (Codec) Refit(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reque
 	default:
 		out.FitLimit(patch, body, old, old, t)
 	}
-	if m.Number < 500 {
+	if !m.TakesVerbosity() {
 		out.Omit(patch, body, "verbosity")
 	}
 	asked := body.Get("reasoning_effort")

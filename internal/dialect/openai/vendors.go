@@ -166,6 +166,9 @@ func (m Model) Samples(effort dialect.Effort) bool {
 	return !m.Reasons || effort == dialect.EffortNone || effort == 0 && offByDefault
 }
 
+// TakesVerbosity reports whether the model has that setting.
+func (m Model) TakesVerbosity() bool { return m.Number >= 500 }
+
 const reasoningBesideTools = "reasoning beside tools"
 
 // reasonsOnlyWithoutTools is true from GPT-5.6 on, whose chat completions have either tools or reasoning.

@@ -198,7 +198,7 @@ func (w *writer) settings(effort dialect.Effort) {
 		p.WriteSettings(out, dialect.TopK)
 	}
 	w.cacheMark(p.Cache)
-	if WriteHints(out, p, w.t); w.official && w.model.Number >= 500 {
+	if WriteHints(out, p, w.t); w.official && w.model.TakesVerbosity() {
 		p.WriteSettings(out, dialect.Verbosity)
 	}
 	switch {

@@ -13,7 +13,7 @@ func (Codec) Refit(out *dialect.Outbound, patch *jsondoc.Patch, r *dialect.Reque
 		return
 	}
 	out.FitLimit(patch, body, "max_output_tokens", "max_output_tokens", t)
-	if m.Number < 500 {
+	if !m.TakesVerbosity() {
 		out.Omit(patch, body.Get("text"), "verbosity")
 	}
 	if m.Reasons {

@@ -215,7 +215,7 @@ func (w *writer) settings() {
 
 func (w *writer) text(model openai.Model) {
 	p := w.p
-	verbose := model.Number >= 500 && p.Settings[dialect.Verbosity].Present()
+	verbose := model.TakesVerbosity() && p.Settings[dialect.Verbosity].Present()
 	if !verbose && !p.Format.JSON {
 		return
 	}
