@@ -84,6 +84,9 @@ func (s *Session) asRestored(p *passage, value []byte) []byte {
 	if encoded := s.encoded[string(value)]; encoded != "" {
 		return []byte(encoded)
 	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return value
+	}
 	if plain := unescaped(value); s.masks.Has(string(plain)) {
 		return plain
 	}
