@@ -80,8 +80,7 @@ func completeCopy(ctx context.Context, server *store.DB, data string) error {
 	if err := record.AbsorbAnnex(ctx, server, record.AnnexOf(data)); err != nil {
 		return fmt.Errorf("copy the long requests: %w", err)
 	}
-	var missing int64
-	if err := server.Read(ctx, func(tx *store.Tx) error { return tx.Scan(ctx, "SELECT COUNT(*) FROM annexed", nil, &missing) }); err != nil {
+	if missing, err := record.Annexed(ctx, server); err != nil {
 		return err
 	} else if missing > 0 {
 		return fmt.Errorf("files are missing from %s, which held %d of the long requests", record.AnnexOf(data), missing)

@@ -35,7 +35,7 @@ func (f *storeFlags) open(ctx context.Context) (*store.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if url == "" && !holds(f.Data, store.SQLiteName) && holds(f.Data, filepath.Join(record.JournalName, "node"), movedName) {
+	if url == "" && !holds(f.Data, store.SQLiteName) && holds(f.Data, filepath.Join(record.JournalName, record.NodeName), movedName) {
 		return nil, fmt.Errorf("%s has been in use, but holds no %s. If its records are on a server, name that with --database; to start afresh, give another --data", f.Data, store.SQLiteName)
 	}
 	return store.Open(ctx, url, f.Data)

@@ -126,6 +126,12 @@ func AbsorbAnnex(ctx context.Context, db *store.DB, annex journal.Folder) error 
 	return err
 }
 
+// Annexed returns how many requests db still expects to find in the annex.
+func Annexed(ctx context.Context, db *store.DB) (requests int64, err error) {
+	err = db.Read(ctx, func(tx *store.Tx) error { return tx.Scan(ctx, "SELECT COUNT(*) FROM annexed", nil, &requests) })
+	return requests, err
+}
+
 // absorb needs no key: a request is the bytes of its rows and then those in the annex, wherever they lie.
 func absorb(ctx context.Context, db *store.DB, annex journal.Folder, segment uint32) error {
 	within := []any{int64(journal.Start(segment)), int64(journal.Start(segment + 1))}

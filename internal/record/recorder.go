@@ -34,6 +34,9 @@ const (
 // JournalName is that of the journal's folder, within the data folder.
 const JournalName = "journal"
 
+// NodeName is that of the file with the [NodeID], within the journal's folder.
+const NodeName = "node"
+
 // A Recorder takes calls from any goroutine and sees them into the database.
 type Recorder struct {
 	vault   *vault.Vault
@@ -77,7 +80,7 @@ func Open(ctx context.Context, dir string, db *store.DB, v *vault.Vault, log *sl
 
 // NodeID names the journal in dir, and with it the chains that are written from it.
 func NodeID(dir string) (string, error) {
-	name := filepath.Join(dir, "node")
+	name := filepath.Join(dir, NodeName)
 	id, err := os.ReadFile(name)
 	if len(id) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return string(id), err
