@@ -17,26 +17,31 @@ var raise = strings.NewReplacer("0", "⁰", "1", "¹", "2", "²", "3", "³", "4"
 // chars is how many the page has, which is more than the text's if that leaves some out.
 func (p *pdf) withSuperscripts(page references.FPDF_TEXTPAGE, text string, chars int) string {
 	units := utf16.Encode([]rune(text)) // as PDFium counts
-	isDigit := func(i int) bool { return i < len(units) && '0' <= units[i] && units[i] <= '9' }
 	for word, next := 0, 0; word < len(units); word = next + 1 {
 		numbered := false
 		for next = word; next < len(units) && !unicode.IsSpace(rune(units[next])) && units[next] != '\ufffe'; next++ {
-			numbered = numbered || next > word && isDigit(next)
+			numbered = numbered || next > word && digitAt(units, next)
 		}
-		if !numbered || len(units) == chars && p.isOnePiece(page, word, next) {
-			continue
-		}
-		for end := word; end < next; end++ {
-			if !isDigit(end) || isDigit(end+1) {
-				continue
-			}
-			for i := end; i > word && (isDigit(i) || units[i] == '-' || units[i] == '−') && p.standsAbove(page, i, word); i-- {
-				units[i] = uint16([]rune(raise.Replace(string(rune(units[i]))))[0])
-			}
+		if numbered && (len(units) != chars || !p.isOnePiece(page, word, next)) {
+			p.raiseInWord(page, units[:next], word)
 		}
 	}
 	return string(utf16.Decode(units))
 }
+
+// raiseInWord works on the last word of units.
+func (p *pdf) raiseInWord(page references.FPDF_TEXTPAGE, units []uint16, word int) {
+	for end := word; end < len(units); end++ {
+		if !digitAt(units, end) || digitAt(units, end+1) {
+			continue
+		}
+		for i := end; i > word && (digitAt(units, i) || units[i] == '-' || units[i] == '−') && p.standsAbove(page, i, word); i-- {
+			units[i] = uint16([]rune(raise.Replace(string(rune(units[i]))))[0])
+		}
+	}
+}
+
+func digitAt(units []uint16, i int) bool { return i < len(units) && '0' <= units[i] && units[i] <= '9' }
 
 // isOnePiece reports whether some characters were drawn at once, and so stand on one line.
 func (p *pdf) isOnePiece(page references.FPDF_TEXTPAGE, from, to int) bool {
