@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { refusals } from "../src/api/sentences";
 import { reasons } from "../src/features/personal-data/sentences";
 import { remarks } from "../src/features/reports/sentences";
+import { failures, misses } from "../src/features/workflows/sentences";
 import { mistakes } from "../src/form/sentences";
 import { expect, settle, test } from "./fixtures";
 import { markup } from "./provider";
@@ -73,7 +74,7 @@ test("each sentence of the server's that is translated is still one of the serve
     .filter((path) => /(?<!_test)\.go$/.test(path))
     .map((path) => read(`../../internal/${path}`))
     .join();
-  const formats = Object.keys({ ...refusals, ...mistakes, ...reasons, ...remarks });
+  const formats = Object.keys({ ...refusals, ...mistakes, ...reasons, ...remarks, ...failures, ...misses });
   const ours = formats.filter((format) => !format.startsWith("expected number")); // those are huma's
   // The server joins some from pieces, and a %s at either end may stand for the sentences around it.
   const seams = /^%s | %s$|(?<=^The %s key %q) | (?=An output limit)| ?(max_request_bytes)/;
